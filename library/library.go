@@ -6,14 +6,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"path/filepath"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/index"
-	"github.com/recap/recap/index/embedded"
 	"github.com/recap/recap/ingest"
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/qa/reader"
@@ -25,6 +23,7 @@ type Config struct {
 	Models models.Config // the library sets Hub.Progress; see Downloads
 	// Endpoints supply the keys for unfinished videos that were queued with their URLs. Keys are never stored.
 	Endpoints []recap.Endpoint
+	Index     IndexConfig
 	Links     Links
 	Live      ingest.Live
 	Queue     int          // of a server's clients, for searches and for questions; 0 is DefaultQueue
@@ -34,7 +33,7 @@ type Config struct {
 // Library is an open data folder, which only one process may have open. It is safe for concurrent use.
 type Library struct {
 	catalog   *catalog.Catalog
-	index     *embedded.Store
+	index     searchIndex
 	models    *models.Set
 	pipeline  *ingest.Pipeline
 	searcher  *index.Searcher
@@ -56,8 +55,7 @@ func Open(ctx context.Context, config Config) (*Library, error) {
 	if l.catalog, err = catalog.Open(ctx, config.Dir); err != nil {
 		return nil, err
 	}
-	refill := func(ctx context.Context, store index.Store) error { return ingest.Refill(ctx, l.catalog, store) }
-	if l.index, err = embedded.Open(ctx, filepath.Join(config.Dir, "index.db"), refill); err != nil {
+	if l.index, err = openIndex(ctx, config, l.catalog); err != nil {
 		return nil, errors.Join(err, l.catalog.Close())
 	}
 	config.Models.Hub.Progress = l.downloads.note

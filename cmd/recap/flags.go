@@ -29,6 +29,9 @@ type flags struct {
 
 	linkFlags
 	liveFlags
+	indexFlags
+	clusterFlags
+	deviceFlags
 
 	Precision   *string `group:"Built-in models" enum:"int8,fp32" placeholder:"int8|fp32" help:"Their arithmetic. The default is int8."`
 	Models      string  `group:"Built-in models" placeholder:"DIR" help:"Where they are kept. The default is recap/models in the user's cache folder."`

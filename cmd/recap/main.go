@@ -48,6 +48,12 @@ type commands struct {
 	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Serve MCP over standard input and output."`
 	Eval   evalCommand   `cmd:"" help:"Measure answers on a benchmark."`
 
+	indexCommands
+	clusterCommands
+	backupCommands
+	networkCommands
+	datasetCommands
+
 	Doctor     doctorCommand     `cmd:"" help:"Check the programs, models and endpoints that recap needs, and name each fix."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes commands and flags in a shell."`
 }

@@ -42,6 +42,7 @@ func openSession(cli *commands, command string, console *console) (*session, err
 	endpoints := []recap.Endpoint{f.settings().Captioner, f.settings().Writer}
 	folder := owner.New(library.Config{
 		Dir: dir, Log: log, Endpoints: endpoints, Links: f.links(), Live: f.live(), Models: f.models(), Queue: int(cli.Serve.Queue),
+		Index: f.index(),
 	})
 	s := &session{flags: f, console: console, log: log, keys: keys.In(dir), folder: folder, client: client.New(folder.Dial)}
 	if f.Server != "" {

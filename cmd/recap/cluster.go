@@ -1,0 +1,5 @@
+package main
+
+type clusterFlags struct{}
+
+type clusterCommands struct{}
