@@ -12,7 +12,10 @@ import (
 )
 
 // IndexConfig says where the search index is.
-type IndexConfig struct{}
+type IndexConfig struct {
+	URL string // of a Qdrant server; empty is the embedded index
+	Key string // its API key
+}
 
 type searchIndex interface {
 	index.Store
