@@ -1,0 +1,1 @@
+"""The network. Attribute names are the tensor names of the authors' checkpoints."""
