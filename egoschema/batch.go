@@ -13,6 +13,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 	"github.com/recap/recap/qa"
 )
 
@@ -56,7 +57,7 @@ func (r *Run) WriteBatch(ctx context.Context, path string, work Work, asker *qa.
 	}
 	file, err := renameio.NewPendingFile(path)
 	if err != nil {
-		return 0, cannotWrite(path, err)
+		return 0, datafile.CannotWrite(path, err)
 	}
 	defer func() { err = errors.Join(err, file.Cleanup()) }()
 	var writing sync.Mutex
@@ -72,7 +73,7 @@ func (r *Run) WriteBatch(ctx context.Context, path string, work Work, asker *qa.
 		}
 		request := batchRequest{ID: r.batchPrefix() + item.ID, Method: "POST", URL: string(openai.BatchEndpointChatCompletions)}
 		request.Body.Model, request.Body.Messages, request.Body.MaxTokens = model, chatMessages(messages), min(asker.ReplyTokens, asker.ContextTokens/4)
-		line, err := encodeAll(request)
+		line, err := datafile.EncodeAll(request)
 		if err != nil {
 			return err
 		}
@@ -80,12 +81,12 @@ func (r *Run) WriteBatch(ctx context.Context, path string, work Work, asker *qa.
 		defer writing.Unlock()
 		requests++
 		_, err = file.Write(line)
-		return cannotWrite(path, err)
+		return datafile.CannotWrite(path, err)
 	})
 	if err != nil {
 		return 0, err
 	}
-	return requests, cannotWrite(path, file.CloseAtomicallyReplace())
+	return requests, datafile.CannotWrite(path, file.CloseAtomicallyReplace())
 }
 
 // chatMessages converts a prompt, which is text alone.
@@ -107,11 +108,11 @@ func chatMessages(prompt []llms.MessageContent) []openai.ChatCompletionMessage {
 
 // ReadBatch records the replies to pending questions in a file of OpenAI's Batch output, or none if it is not this run's.
 func (r *Run) ReadBatch(path string, items []Item) error {
-	text, err := readFile(path)
+	text, err := datafile.Read(path)
 	if err != nil {
 		return err
 	}
-	lines, err := decodeAll[batchReply](path, text)
+	lines, err := datafile.DecodeAll[batchReply](path, text)
 	if err != nil {
 		return err
 	}
@@ -120,9 +121,9 @@ func (r *Run) ReadBatch(path string, items []Item) error {
 		id, ours := strings.CutPrefix(line.ID, r.batchPrefix())
 		switch {
 		case line.Response == nil && line.Error == nil:
-			return badFile(path, "%.80q has neither a response nor an error", line.ID).Fix("give the batch's output, not its input")
+			return datafile.Bad(path, "%.80q has neither a response nor an error", line.ID).Fix("give the batch's output, not its input")
 		case !ours:
-			return badFile(path, "%.80q answers a run with other settings", line.ID).Fix("repeat the flags that --batch-out had")
+			return datafile.Bad(path, "%.80q answers a run with other settings", line.ID).Fix("repeat the flags that --batch-out had")
 		}
 		if _, err := byID[id].answer(recap.Question{}); err != nil { // a later failure does not undo a reply
 			byID[id] = line

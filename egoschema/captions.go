@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 )
 
 const (
@@ -33,7 +34,7 @@ func ReadCaptions(name string, seconds float64) (Captions, error) {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
-		err = cannotRead(name, err)
+		err = datafile.CannotRead(name, err)
 	case info.IsDir():
 		err = r.folder(name, os.DirFS(name))
 	case strings.EqualFold(filepath.Ext(name), ".zip"):
@@ -42,7 +43,7 @@ func ReadCaptions(name string, seconds float64) (Captions, error) {
 		err = r.file(name)
 	}
 	if err == nil && len(r.captions) == 0 {
-		err = badFile(name, "it has no captions").Fix(layoutFix)
+		err = datafile.Bad(name, "it has no captions").Fix(layoutFix)
 	}
 	return r.captions, err
 }
@@ -53,7 +54,7 @@ type captionReader struct {
 }
 
 func (r captionReader) file(name string) error {
-	root, err := readJSON(name)
+	root, err := datafile.ReadJSON(name)
 	if err != nil {
 		return err
 	}
@@ -71,32 +72,32 @@ func (r captionReader) file(name string) error {
 func (r captionReader) archive(name string) error {
 	archive, err := zip.OpenReader(name)
 	if err != nil {
-		return cannotRead(name, err)
+		return datafile.CannotRead(name, err)
 	}
 	defer archive.Close()
 	return r.folder(name, archive)
 }
 
 func (r captionReader) folder(root string, folder fs.FS) error {
-	room := int64(maxInput)
+	room := int64(datafile.Limit)
 	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		full, extension := filepath.Join(root, name), strings.ToLower(path.Ext(name))
 		if err != nil {
-			return cannotRead(full, err)
+			return datafile.CannotRead(full, err)
 		}
 		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") || extension != ".json" && extension != ".jsonl" {
 			return nil
 		}
 		file, err := folder.Open(name)
 		if err != nil {
-			return cannotRead(full, err)
+			return datafile.CannotRead(full, err)
 		}
-		text, err := readText(full, file, room)
+		text, err := datafile.ReadText(full, file, room)
 		if err != nil {
 			return err
 		}
 		room -= int64(len(text))
-		value, err := parseJSON(full, text)
+		value, err := datafile.ParseJSON(full, text)
 		if err != nil {
 			return err
 		}
@@ -111,11 +112,11 @@ func videoOf(name string) string {
 
 func (r captionReader) add(file, video string, value gjson.Result) error {
 	if _, twice := r.captions[video]; twice {
-		return badFile(file, "video %.60q has captions twice", video)
+		return datafile.Bad(file, "video %.60q has captions twice", video)
 	}
 	captions, err := r.parse(value)
 	if err != nil {
-		return badFile(file, "in video %.60q, %v", video, err).Fix(layoutFix)
+		return datafile.Bad(file, "in video %.60q, %v", video, err).Fix(layoutFix)
 	}
 	captions = slices.DeleteFunc(captions, func(c recap.Caption) bool { return c.Text == "" })
 	slices.SortStableFunc(captions, byStart)

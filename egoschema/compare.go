@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 )
 
 // Comparison sets two runs side by side, on the questions that both have scored.
@@ -74,11 +75,11 @@ func same(a, b *int) bool { return a == b || a != nil && b != nil && *a == *b }
 
 func readRun(dir string) (Settings, []Result, error) {
 	path := filepath.Join(dir, resultsFile)
-	text, err := readFile(path)
+	text, err := datafile.Read(path)
 	if err != nil {
 		return nil, nil, recap.AsError(err).Fix("give the folder of a finished run")
 	}
-	results, err := decodeAll[Result](path, text)
+	results, err := datafile.DecodeAll[Result](path, text)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 )
 
 // Seconds is the length of every EgoSchema video.
@@ -35,7 +36,7 @@ type Item struct {
 
 // ReadQuestions reads EgoSchema's questions: the official list, or LLoVi's object, which holds the answers too.
 func ReadQuestions(path string) ([]Item, error) {
-	rows, err := readJSON(path)
+	rows, err := datafile.ReadJSON(path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func ReadQuestions(path string) ([]Item, error) {
 			item.Question.Options = append(item.Question.Options, row.Get("option "+strconv.Itoa(i)).String())
 		}
 		if err := items.add(item, row.Get("truth").String()); err != nil {
-			return nil, badFile(path, "question %d %v", len(items.all)+1, err).Fix(`each needs "q_uid", "question" and "option 0" to "option 4"`)
+			return nil, datafile.Bad(path, "question %d %v", len(items.all)+1, err).Fix(`each needs "q_uid", "question" and "option 0" to "option 4"`)
 		}
 	}
 	return items.done(path)
@@ -58,13 +59,13 @@ func ReadQuestions(path string) ([]Item, error) {
 
 // ReadAnswers returns the items that a file of ids and answers names, in their order and each with its answer.
 func ReadAnswers(path string, items []Item) ([]Item, error) {
-	answers, err := readJSON(path)
+	answers, err := datafile.ReadJSON(path)
 	if err != nil {
 		return nil, err
 	}
 	const fix = `give EgoSchema's subset_answers.json, like {"q_uid": 3}, for these questions`
 	if !answers.IsObject() {
-		return nil, badFile(path, "it is not an object of ids and answers").Fix(fix)
+		return nil, datafile.Bad(path, "it is not an object of ids and answers").Fix(fix)
 	}
 	places := map[string]int{}
 	for i, item := range items {
@@ -74,13 +75,13 @@ func ReadAnswers(path string, items []Item) ([]Item, error) {
 	for id, truth := range answers.ForEach {
 		place, known := places[id.Str]
 		if !known {
-			return nil, badFile(path, "%.60q is not one of the questions", id.Str).Fix(fix)
+			return nil, datafile.Bad(path, "%.60q is not one of the questions", id.Str).Fix(fix)
 		}
 		if truth.Type == gjson.Null || strings.TrimSpace(truth.String()) == "" {
-			return nil, badFile(path, "%s has no answer", id.Str).Fix(fix)
+			return nil, datafile.Bad(path, "%s has no answer", id.Str).Fix(fix)
 		}
 		if err := answered.add(items[place], truth.String()); err != nil {
-			return nil, badFile(path, "%s %v", id.Str, err).Fix(fix)
+			return nil, datafile.Bad(path, "%s %v", id.Str, err).Fix(fix)
 		}
 	}
 	slices.SortFunc(answered.all, func(a, b Item) int { return places[a.ID] - places[b.ID] })
@@ -125,7 +126,7 @@ func (l *itemList) add(item Item, truth string) error {
 
 func (l *itemList) done(path string) ([]Item, error) {
 	if len(l.all) == 0 {
-		return nil, badFile(path, "it has no questions")
+		return nil, datafile.Bad(path, "it has no questions")
 	}
 	return l.all, nil
 }

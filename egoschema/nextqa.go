@@ -10,17 +10,18 @@ import (
 	"strings"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 )
 
 // ReadNextQA reads NExT-QA's CSV file. An item's id is the video's and the question's number, joined by _.
 func ReadNextQA(path string) ([]Item, error) {
-	text, err := readFile(path)
+	text, err := datafile.Read(path)
 	if err != nil {
 		return nil, err
 	}
 	rows, header := findHeader(text)
 	if header == nil {
-		return nil, badFile(path, "no row names the columns video, qid, question and a0 to a4").Fix("give NExT-QA's val.csv or test.csv")
+		return nil, datafile.Bad(path, "no row names the columns video, qid, question and a0 to a4").Fix("give NExT-QA's val.csv or test.csv")
 	}
 	var items itemList
 	for {
@@ -29,17 +30,17 @@ func ReadNextQA(path string) ([]Item, error) {
 			return items.done(path)
 		}
 		if err != nil {
-			return nil, badFile(path, "%v", err)
+			return nil, datafile.Bad(path, "%v", err)
 		}
 		if strings.TrimSpace(strings.Join(row, "")) == "" {
 			continue
 		}
 		line, _ := rows.FieldPos(0)
 		if len(row) < len(header) || strings.Join(row[len(header):], "") != "" {
-			return nil, badFile(path, "line %d has %d cells, and the header %d", line, len(row), len(header))
+			return nil, datafile.Bad(path, "line %d has %d cells, and the header %d", line, len(row), len(header))
 		}
 		if err := items.add(nextQAItem(header, row)); err != nil {
-			return nil, badFile(path, "line %d %v", line, err)
+			return nil, datafile.Bad(path, "line %d %v", line, err)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 )
 
 // DefaultChoice stands in a submission for a question that got none, since the validators take only 0 to 4.
@@ -81,7 +82,7 @@ func (r *Run) Finish(items []Item, prices Prices) (Report, error) {
 	if used := report.Usage; prices != (Prices{}) {
 		report.Cost = new((prices.Prompt*float64(used.PromptTokens) + prices.Completion*float64(used.CompletionTokens)) / 1e6)
 	}
-	return report, errors.Join(writeJSON(r.path(resultsFile), results...), writeJSON(r.path(reportFile), report), r.submit(results))
+	return report, errors.Join(datafile.WriteJSON(r.path(resultsFile), results...), datafile.WriteJSON(r.path(reportFile), report), r.submit(results))
 }
 
 func (r *Report) add(result Result, kind string) {
@@ -111,5 +112,5 @@ func (r *Run) submit(results []Result) error {
 		choices[result.ID], table = choice, fmt.Appendf(table, "%s,%d\n", result.ID, choice)
 	}
 	path := r.path(kaggleFile)
-	return errors.Join(writeJSON(r.path(submissionFile), choices), cannotWrite(path, renameio.WriteFile(path, table, 0o600)))
+	return errors.Join(datafile.WriteJSON(r.path(submissionFile), choices), datafile.CannotWrite(path, renameio.WriteFile(path, table, 0o600)))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 )
 
 // The files of a run's folder.
@@ -60,15 +61,15 @@ func Open(dir string, settings Settings) (*Run, error) {
 		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, cannotWrite(dir, err)
+		return nil, datafile.CannotWrite(dir, err)
 	}
 	r := &Run{Dir: dir, settings: settings, lock: flock.New(filepath.Join(dir, repliesFile)), replies: map[string]Reply{}}
 	if locked, err := r.lock.TryLock(); !locked {
-		return nil, cmp.Or[error](cannotWrite(dir, err), recap.Errorf(recap.Unavailable, "the run in %s is under way", dir).Fix("wait for it to end"))
+		return nil, cmp.Or[error](datafile.CannotWrite(dir, err), recap.Errorf(recap.Unavailable, "the run in %s is under way", dir).Fix("wait for it to end"))
 	}
 	err := checkSettings(dir, settings) // another may have had the lock meanwhile
 	if err == nil {
-		err = writeJSON(r.path(settingsFile), settings)
+		err = datafile.WriteJSON(r.path(settingsFile), settings)
 	}
 	if err == nil {
 		err = r.load()
@@ -101,7 +102,7 @@ func checkSettings(dir string, settings Settings) error {
 }
 
 func readSettings(dir string) (Settings, error) {
-	object, err := readJSON(filepath.Join(dir, settingsFile))
+	object, err := datafile.ReadJSON(filepath.Join(dir, settingsFile))
 	settings := Settings{}
 	for name, value := range object.ForEach {
 		settings[name.Str] = value.String()
@@ -120,21 +121,21 @@ func differences(a, b Settings) []string {
 func (r *Run) load() (err error) {
 	path := r.path(repliesFile)
 	if r.log, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0); err != nil {
-		return cannotWrite(path, err)
+		return datafile.CannotWrite(path, err)
 	}
 	text, err := io.ReadAll(r.log)
 	if err != nil {
-		return cannotRead(path, err)
+		return datafile.CannotRead(path, err)
 	}
 	text = text[:bytes.LastIndexByte(text, '\n')+1]
-	replies, err := decodeAll[Reply](path, text)
+	replies, err := datafile.DecodeAll[Reply](path, text)
 	if err != nil {
 		return err
 	}
 	for _, reply := range replies {
 		r.remember(reply)
 	}
-	return cannotWrite(path, r.log.Truncate(int64(len(text))))
+	return datafile.CannotWrite(path, r.log.Truncate(int64(len(text))))
 }
 
 func (r *Run) remember(reply Reply) {
@@ -144,7 +145,7 @@ func (r *Run) remember(reply Reply) {
 
 // record keeps a reply. It is safe for concurrent use.
 func (r *Run) record(reply Reply) error {
-	line, err := encodeAll(reply)
+	line, err := datafile.EncodeAll(reply)
 	if err != nil {
 		return err
 	}
@@ -152,7 +153,7 @@ func (r *Run) record(reply Reply) error {
 	defer r.mu.Unlock()
 	r.remember(reply)
 	_, err = r.log.Write(line)
-	return cannotWrite(r.log.Name(), err)
+	return datafile.CannotWrite(r.log.Name(), err)
 }
 
 // Pending returns the items that have no reply yet, or a failure.
@@ -169,7 +170,7 @@ func (r *Run) path(name string) string { return filepath.Join(r.Dir, name) }
 func (r *Run) Close() error {
 	var err error
 	if r.log != nil {
-		err = cannotWrite(r.log.Name(), errors.Join(r.log.Sync(), r.log.Close()))
+		err = datafile.CannotWrite(r.log.Name(), errors.Join(r.log.Sync(), r.log.Close()))
 	}
 	return errors.Join(err, r.lock.Unlock())
 }

@@ -20,6 +20,7 @@ type evalCommand struct {
 	Egoschema egoschemaCommand `cmd:"" help:"Answer EgoSchema's questions."`
 	Nextqa    nextQACommand    `cmd:"" help:"Answer NExT-QA's multiple-choice questions."`
 	Compare   compareCommand   `cmd:"" help:"Compare two runs question by question."`
+	Captions  captionsCommand  `cmd:"" help:"Score captions against references: CIDEr, ROUGE-L and BLEU."`
 }
 
 // AfterApply gives benchmarks a library of their own, so that their videos stay out of the user's, and a server may
