@@ -14,6 +14,7 @@ import (
 	"github.com/recap/recap"
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/models/modelstest"
+	"github.com/recap/recap/models/onnx"
 	"github.com/recap/recap/models/smolvlm"
 )
 
@@ -80,7 +81,14 @@ func compare(t *testing.T, config models.Config, cosine float64) (theirs, ours [
 
 func TestFloat32EqualsTransformers(t *testing.T) {
 	config := modelstest.Config()
-	config.Float32 = true
+	config.Precision = onnx.Float32
+	theirs, ours := compare(t, config, 0.999)
+	assert.Equal(t, theirs, ours)
+}
+
+func TestFloat16EqualsTransformers(t *testing.T) {
+	config := modelstest.Config()
+	config.Precision = onnx.Float16
 	theirs, ours := compare(t, config, 0.999)
 	assert.Equal(t, theirs, ours)
 }

@@ -3,9 +3,11 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/recap/recap/models/bert"
 	"github.com/recap/recap/models/hub"
@@ -17,6 +19,7 @@ import (
 // The built-in models, by their names on the hub.
 const (
 	DefaultCaptioner      = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+	LargerCaptioner       = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 	DefaultFrameModel     = "google/siglip-base-patch16-224"
 	DefaultSpeechModel    = "openai/whisper-base"
 	DefaultTextModel      = "sentence-transformers/all-MiniLM-L6-v2"
@@ -39,37 +42,48 @@ func WithPriority(ctx context.Context, priority onnx.Priority, video string) con
 
 // Config says where models come from and how they run.
 type Config struct {
-	Hub     hub.Config
-	Runtime string // ONNX Runtime's shared library; empty looks beside the program, then asks the system loader
-	Float32 bool   // do not quantise
+	Hub       hub.Config
+	Runtime   string         // ONNX Runtime's shared library; empty looks beside the program, then asks the system loader
+	Device    string         // Auto, CPU or CUDA; empty is Auto
+	Precision onnx.Precision // empty is Int8 on the CPU and Float16 on a GPU
 }
 
 // Set holds the loaded models. It is safe for concurrent use.
 type Set struct {
-	hub     *hub.Client
-	runtime *onnx.Runtime
-	loaded  sync.Map // of *onnx.Lazy, by key
+	hub    *hub.Client
+	cores  *onnx.Scheduler
+	chosen func() choice
+	used   atomic.Pointer[onnx.Runtime] // nil until a device is chosen
+	loaded sync.Map                     // of *onnx.Lazy, by key
 }
 
-// New returns a Set that has loaded nothing yet.
+// New returns a Set that has loaded nothing yet. It looks for a device when one is first needed.
 func New(config Config) *Set {
-	precision := onnx.Int8
-	if config.Float32 {
-		precision = onnx.Float32
-	}
-	return &Set{hub: hub.New(config.Hub), runtime: &onnx.Runtime{
-		Library: config.Runtime, Precision: precision, Scheduler: onnx.NewScheduler(runtime.GOMAXPROCS(0)),
-	}}
+	s := &Set{hub: hub.New(config.Hub), cores: onnx.NewScheduler(runtime.GOMAXPROCS(0))}
+	s.chosen = sync.OnceValue(func() choice {
+		chosen := choose(config, s.cores)
+		s.used.Store(chosen.runtime)
+		return chosen
+	})
+	return s
 }
 
-// Check reports whether the runtime can be loaded.
-func (s *Set) Check() error { return s.runtime.Start() }
+// Check reports whether the runtime can be loaded, on the device that was asked for.
+func (s *Set) Check() error { return cmp.Or(s.chosen().runtime.Start(), s.chosen().err) }
+
+// Device returns what the models run on. The error says why that is not the device that was asked for.
+func (s *Set) Device() (Device, error) { return s.chosen().device, s.chosen().err }
 
 // Precision names the arithmetic that the models run in.
-func (s *Set) Precision() string { return string(s.runtime.Precision) }
+func (s *Set) Precision() string { return string(s.chosen().runtime.Precision) }
 
 // Close frees the models. Nothing may be running on them.
-func (s *Set) Close() error { return s.runtime.Close() }
+func (s *Set) Close() error {
+	if used := s.used.Load(); used != nil {
+		return used.Close()
+	}
+	return nil
+}
 
 // Resolve pins a model's name, a hub repository or a folder, to one version.
 func (s *Set) Resolve(ctx context.Context, name string) (hub.Ref, error) {
@@ -78,7 +92,7 @@ func (s *Set) Resolve(ctx context.Context, name string) (hub.Ref, error) {
 
 // Run holds a core for heavy work that is not a model's.
 func (s *Set) Run(ctx context.Context, work func() error) error {
-	return s.runtime.Scheduler.Run(ctx, func(context.Context) error { return work() })
+	return s.cores.Run(ctx, func(context.Context) error { return work() })
 }
 
 type key[T any] hub.Ref
@@ -87,7 +101,11 @@ func load[T any](ctx context.Context, s *Set, ref hub.Ref, open func(context.Con
 	entry, _ := s.loaded.LoadOrStore(key[T](ref), &onnx.Lazy[T]{})
 	lazy, _ := entry.(*onnx.Lazy[T])
 	return lazy.Get(ctx, func(ctx context.Context) (T, error) {
-		return open(ctx, onnx.Repository{Hub: s.hub, Ref: ref, Runtime: s.runtime})
+		chosen := s.chosen()
+		if chosen.err != nil {
+			return *new(T), chosen.err
+		}
+		return open(ctx, onnx.Repository{Hub: s.hub, Ref: ref, Runtime: chosen.runtime})
 	})
 }
 

@@ -33,9 +33,8 @@ type flags struct {
 	clusterFlags
 	deviceFlags
 
-	Precision   *string `group:"Built-in models" enum:"int8,fp32" placeholder:"int8|fp32" help:"Their arithmetic. The default is int8."`
-	Models      string  `group:"Built-in models" placeholder:"DIR" help:"Where they are kept. The default is recap/models in the user's cache folder."`
-	Onnxruntime string  `group:"Built-in models" placeholder:"FILE" help:"ONNX Runtime's library. The default is the one beside this program."`
+	Models      string `group:"Built-in models" placeholder:"DIR" help:"Where they are kept. The default is recap/models in the user's cache folder."`
+	Onnxruntime string `group:"Built-in models" placeholder:"FILE" help:"ONNX Runtime's library. The default is the one beside this program."`
 }
 
 // modelFlags choose what ingestion runs on.
@@ -71,7 +70,7 @@ func (f *flags) Validate() error {
 	if f.LLMModel != "" && f.LLMURL == "" {
 		return recap.Errorf(recap.Invalid, "--llm-model needs --llm-url")
 	}
-	return cmp.Or(library.CheckSettings(f.settings()), library.CheckAnswering(f.answering()))
+	return cmp.Or(f.models().Check(), library.CheckSettings(f.settings()), library.CheckAnswering(f.answering()))
 }
 
 func (f *flags) dataDir() (string, error) {
@@ -104,7 +103,7 @@ func (f *flags) settings() recap.Settings {
 func (f *flags) models() models.Config {
 	source := hub.FromEnv()
 	source.Dir = f.Models
-	return models.Config{Hub: source, Runtime: f.Onnxruntime, Float32: f.Precision != nil && *f.Precision == "fp32"}
+	return models.Config{Hub: source, Runtime: f.Onnxruntime, Device: f.Device, Precision: f.precision()}
 }
 
 func (f *flags) llm() recap.Endpoint { return endpoint(f.LLMURL, f.LLMModel, "RECAP_LLM_KEY") }

@@ -65,7 +65,7 @@ func (g *Graph) FeedForward(x Value, prefix string, b Block) Value {
 
 // Attend lets each position of query see every position of key and value.
 func (g *Graph) Attend(query, key, value Value, b Block) Value {
-	return g.OpWith("ms.MultiHeadAttention", Attributes{"num_heads": b.Heads}, query, key, value)
+	return g.widen(g.OpWith("ms.MultiHeadAttention", Attributes{"num_heads": b.Heads}, g.narrow(query), g.narrow(key), g.narrow(value)))
 }
 
 // Encoder applies layers in which every position sees every other. The prefix has a %d for the layer's number.

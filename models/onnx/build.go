@@ -32,7 +32,7 @@ type signature struct{ Inputs, Outputs []string }
 func (r Repository) Graph(name string, write func(*Graph)) *Session {
 	key := sha256.Sum256(fmt.Append(nil, r.Ref, graphVersion, weightLimit()))
 	name = fmt.Sprintf("%s-%s-%s-%x", filepath.Base(r.Ref.Name), name, r.Runtime.Precision, key[:6])
-	return &Session{scheduler: r.Runtime.Scheduler, load: func(ctx context.Context) (*ort.DynamicAdvancedSession, error) {
+	return &Session{runtime: r.Runtime, load: func(ctx context.Context) (*ort.DynamicAdvancedSession, error) {
 		cache, err := r.Hub.Dir()
 		if err := errors.Join(err, r.Runtime.Start()); err != nil {
 			return nil, err
@@ -54,14 +54,9 @@ func (r *Runtime) load(dir string) (*ort.DynamicAdvancedSession, error) {
 	if err := json.Unmarshal(data, &s); err != nil {
 		return nil, err
 	}
-	native, err := open(filepath.Join(dir, graphFile), s.Inputs, s.Outputs)
-	if err != nil {
-		return nil, err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.loaded = append(r.loaded, native)
-	return native, nil
+	return r.open(func(options *ort.SessionOptions) (*ort.DynamicAdvancedSession, error) {
+		return ort.NewDynamicAdvancedSession(filepath.Join(dir, graphFile), s.Inputs, s.Outputs, options)
+	})
 }
 
 // rebuild replaces a graph that is missing or damaged, unless another process does so first.
@@ -106,10 +101,7 @@ func (r Repository) build(ctx context.Context, dir string, paths []string, write
 	if err != nil {
 		return err
 	}
-	g := &Graph{
-		cancelled: ctx.Err, checkpoint: source, precision: r.Runtime.Precision, weights: weights,
-		mixed: map[Value]Value{}, mixers: map[int]Value{},
-	}
+	g := newGraph(ctx, source, r.Runtime.Precision, weights)
 	write(g)
 	if _, onDisk := errors.AsType[*fs.PathError](g.err); g.err != nil && !onDisk && ctx.Err() == nil {
 		g.err = r.Unusable("%v", g.err)

@@ -94,9 +94,9 @@ func (c *checkpoint) read(name string) ([]float32, []int, error) {
 	default:
 		return nil, nil, fmt.Errorf("tensor %s is %s, not floating-point", name, tensor.DType)
 	}
-	halves := make([]uint16, count)
-	_, err := tensor.data.ReadAt(asBytes(halves), start)
-	for i, bits := range halves {
+	narrow := make([]uint16, count)
+	_, err := tensor.data.ReadAt(asBytes(narrow), start)
+	for i, bits := range narrow {
 		values[i] = widen(bits)
 	}
 	return values, shape, err

@@ -20,19 +20,11 @@ type Decoder struct {
 // Decoder applies d's layers to x. It declares the inputs and outputs that Cache.Extend supplies.
 // Unless it is nil, between is applied after each layer's attention.
 func (g *Graph) Decoder(x Value, d Decoder, between func(x Value, prefix string) Value) Value {
-	lasts, longest := g.Input(Int32), g.Input(Int32)
-	attributes, rotary := Attributes{"num_heads": d.Heads, "kv_num_heads": d.KeyHeads}, []Value(nil)
-	if d.Theta > 0 {
-		attributes["do_rotary"], rotary = 1, []Value{g.rotary(d, math.Cos), g.rotary(d, math.Sin)}
-	}
+	attend := g.extend(d)
 	for layer := range d.Layers {
 		at, a := fmt.Sprintf(d.Prefix, layer), d.Attention
 		x = g.Residual(x, at+a.Norm, d.Block, func(x Value) Value {
-			packed := g.Linear(x, at+a.Query, at+a.Key, at+a.Value)
-			inputs := append([]Value{packed, "", "", g.Input(Float), g.Input(Float), lasts, longest}, rotary...)
-			outputs := g.Ops(3, "ms.GroupQueryAttention", attributes, inputs...)
-			g.Output(outputs[1:]...)
-			return g.Linear(outputs[0], at+a.Out)
+			return g.Linear(attend(g.Linear(x, at+a.Query, at+a.Key, at+a.Value)), at+a.Out)
 		})
 		if between != nil {
 			x = between(x, at)
@@ -42,13 +34,28 @@ func (g *Graph) Decoder(x Value, d Decoder, between func(x Value, prefix string)
 	return x
 }
 
+// extend returns a function that adds packed queries, keys and values to the next layer of a Cache, and attends to it.
+func (g *Graph) extend(d Decoder) func(packed Value) Value {
+	lasts, longest := g.Input(Int32), g.Input(Int32)
+	attributes, rotary := Attributes{"num_heads": d.Heads, "kv_num_heads": d.KeyHeads}, []Value(nil)
+	if d.Theta > 0 {
+		attributes["do_rotary"], rotary = 1, []Value{g.rotary(d, math.Cos), g.rotary(d, math.Sin)}
+	}
+	return func(packed Value) Value {
+		inputs := append([]Value{g.narrow(packed), "", "", g.Input(g.narrowed()), g.Input(g.narrowed()), lasts, longest}, rotary...)
+		outputs := g.Ops(3, "ms.GroupQueryAttention", attributes, inputs...)
+		g.output(g.narrowed(), outputs[1:]...)
+		return g.widen(outputs[0])
+	}
+}
+
 func (g *Graph) rotary(d Decoder, wave func(float64) float64) Value {
 	half := d.HeadSize / 2
 	table := make([]float32, d.Positions*half)
 	for i := range table {
 		table[i] = float32(wave(float64(i/half) * math.Pow(d.Theta, -float64(i%half)/float64(half))))
 	}
-	return g.Floats(table, d.Positions, half)
+	return g.narrowFloats(table, d.Positions, half)
 }
 
 // Cache holds the keys and values of a batch of sequences. The runtime extends them in place.
@@ -58,22 +65,21 @@ type Cache struct {
 
 	decoder  Decoder
 	capacity int
-	data     []float32 // [layer, key or value, sequence, head, position, head size]
+	store    *store // of [head, position, head size] for each layer's keys and values
 }
 
 // NewCache returns an empty Cache for so many sequences of at most capacity positions.
 func (d Decoder) NewCache(sequences, capacity int) *Cache {
-	return &Cache{make([]int, sequences), d, capacity, make([]float32, d.Layers*2*sequences*d.KeyHeads*capacity*d.HeadSize)}
+	return &Cache{make([]int, sequences), d, capacity, newStore(2*d.Layers, sequences, d.KeyHeads*capacity*d.HeadSize)}
 }
+
+// Close frees the Cache at once. The garbage collector would in time, but it cannot see that a GPU is full.
+func (c *Cache) Close() { c.store.close() }
 
 // Fork makes every sequence a copy of the first.
 func (c *Cache) Fork() {
-	sequence := c.decoder.KeyHeads * c.capacity * c.decoder.HeadSize
-	for part := range slices.Chunk(c.data, len(c.Lengths)*sequence) {
-		for i := 1; i < len(c.Lengths); i++ {
-			copy(part[i*sequence:], part[:sequence])
-			c.Lengths[i] = c.Lengths[0]
-		}
+	for i := 1; i < len(c.Lengths); i++ {
+		c.Move(i, 0)
 	}
 }
 
@@ -86,9 +92,8 @@ func (c *Cache) Extend(first, count, positions int) (inputs, outputs []Tensor) {
 		lasts[i] = int32(c.Lengths[first+i] - 1)
 	}
 	d := c.decoder
-	sequence := d.KeyHeads * c.capacity * d.HeadSize
-	for part := range slices.Chunk(c.data, len(c.Lengths)*sequence) {
-		outputs = append(outputs, View(part[first*sequence:], count, d.KeyHeads, c.capacity, d.HeadSize))
+	for part := range 2 * d.Layers {
+		outputs = append(outputs, c.store.view(part, first, count, d.KeyHeads, c.capacity, d.HeadSize))
 	}
 	return append([]Tensor{View(lasts, count), View([]int32{slices.Max(lasts) + 1}, 1)}, outputs...), outputs
 }

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"context"
 	"io"
 	"strconv"
 	"unsafe"
@@ -16,7 +17,8 @@ type Attributes map[string]any
 // Activations have the shape [batch, positions, width] unless a comment says otherwise.
 type Graph struct {
 	// ScaleRows makes quantised layers scale each position on its own, and mix larger groups of channels.
-	// It costs a little time. Decoders need it, since a few of their positions dwarf the rest.
+	// It costs a little time. Decoders need it, since a few of their positions dwarf the rest. In Float16 it guards
+	// against overflow.
 	ScaleRows bool
 
 	cancelled  func() error
@@ -28,9 +30,15 @@ type Graph struct {
 	body            message
 	inputs, outputs []string
 	values          int
-	mixed           map[Value]Value // inputs of quantised products, already rotated
+	mixed           map[Value]Value // inputs of products, already rotated or narrowed
 	mixers          map[int]Value
 	err             error
+}
+
+func newGraph(ctx context.Context, source *checkpoint, precision Precision, weights io.Writer) *Graph {
+	return &Graph{
+		cancelled: ctx.Err, checkpoint: source, precision: precision, weights: weights, mixed: map[Value]Value{}, mixers: map[int]Value{},
+	}
 }
 
 // Fail makes the build end with err, unless that is nil or the build has failed already.
@@ -99,16 +107,12 @@ func (g *Graph) Concat(axis int, values ...Value) Value {
 	return g.OpWith("Concat", Attributes{"axis": axis}, values...)
 }
 
-// Exact reports whether the graph must compute what the checkpoint's own code does, with no approximation.
-func (g *Graph) Exact() bool { return g.precision == Float32 }
+// Exact reports whether the graph must compute what the checkpoint's own code does, with no approximation but rounding.
+func (g *Graph) Exact() bool { return g.precision != Int8 }
 
 // Ints adds a constant list of integers.
 func (g *Graph) Ints(values ...int) Value {
-	wide := make([]int64, len(values))
-	for i, n := range values {
-		wide[i] = int64(n)
-	}
-	return g.constant(int64s, asBytes(wide), len(values))
+	return g.constant(int64s, asBytes(wide(values)), len(values))
 }
 
 // Floats adds a constant tensor.

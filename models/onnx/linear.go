@@ -50,6 +50,9 @@ func (g *Graph) Dense(x Value, weights []float32, outputs int, bias []float32) V
 	if g.precision == Int8 {
 		return g.quantised(x, weights, inputs, outputs, offset)
 	}
+	if g.precision == Float16 {
+		return g.add(g.halved(x, weights, inputs, outputs), offset)
+	}
 	return g.add(g.Op("MatMul", x, g.Floats(transpose(weights, inputs), inputs, outputs)), offset)
 }
 

@@ -11,7 +11,8 @@ type Memory struct {
 	decoder   Decoder
 	positions int
 	lasts     []int32
-	floats    []float32 // [layer, key or value, sequence, ...]: the memory itself, or else the scales of rounded
+	exact     *store    // nil if it is quantised
+	scales    []float32 // [layer, key or value, sequence, channel]
 	rounded   []int8
 }
 
@@ -20,11 +21,18 @@ func (d Decoder) NewMemory(precision Precision, sequences, positions int) *Memor
 	m := &Memory{decoder: d, positions: positions, lasts: make([]int32, sequences)}
 	channels := d.Layers * 2 * sequences * d.Heads * d.HeadSize
 	if precision == Int8 {
-		m.floats, m.rounded = make([]float32, channels), make([]int8, channels*positions)
+		m.scales, m.rounded = make([]float32, channels), make([]int8, channels*positions)
 	} else {
-		m.floats = make([]float32, channels*positions)
+		m.exact = newStore(2*d.Layers, sequences, d.Heads*d.HeadSize*positions)
 	}
 	return m
+}
+
+// Close frees the Memory at once, as Cache.Close does.
+func (m *Memory) Close() {
+	if m.exact != nil {
+		m.exact.close()
+	}
 }
 
 // Remember puts x, one sequence, through the key and value weights of each of d's layers.
@@ -38,7 +46,7 @@ func (g *Graph) Remember(x Value, d Decoder, key, value string) {
 		for _, name := range []string{key, value} {
 			y := g.Linear(x, fmt.Sprintf(d.Prefix, layer)+name)
 			if g.precision != Int8 {
-				g.Output(heads(y))
+				g.output(g.narrowed(), g.narrow(heads(y)))
 				continue
 			}
 			largest := g.Op("ReduceMax", g.Reshape(g.Op("Abs", y), -1, d.Heads*d.HeadSize), g.Ints(0)) // faster on a matrix
@@ -55,11 +63,12 @@ func (g *Graph) Recall(d Decoder) func(query Value) Value {
 	lasts, longest := g.Input(Int32), g.Input(Int32)
 	return func(query Value) Value {
 		attributes := Attributes{"num_heads": d.Heads, "kv_num_heads": d.Heads}
+		query = g.narrow(query)
 		none := g.Slice(query, 1, 0, 0) // no keys or values are added
 		if g.precision != Int8 {
-			outputs := g.Ops(3, "ms.GroupQueryAttention", attributes, query, none, none, g.Input(Float), g.Input(Float), lasts, longest)
-			g.Output(outputs[1:]...)
-			return outputs[0]
+			outputs := g.Ops(3, "ms.GroupQueryAttention", attributes, query, none, none, g.Input(g.narrowed()), g.Input(g.narrowed()), lasts, longest)
+			g.output(g.narrowed(), outputs[1:]...)
+			return g.widen(outputs[0])
 		}
 		// The operator takes one scale for the batch, so each sequence's own are applied around it.
 		attributes["kv_cache_bit_width"], attributes["k_quant_type"], attributes["v_quant_type"] = 8, "PER_TENSOR", "PER_TENSOR"
@@ -90,10 +99,10 @@ func (m *Memory) views(first, count int) (all, unscaled []Tensor) {
 	width, shape := d.Heads*d.HeadSize, []int{count, d.Heads, m.positions, d.HeadSize}
 	for part := range 2 * d.Layers {
 		at := (part*len(m.lasts) + first) * width
-		if m.rounded == nil {
-			all = append(all, View(m.floats[at*m.positions:], shape...))
+		if m.exact != nil {
+			all = append(all, m.exact.view(part, first, shape...))
 		} else {
-			all = append(all, View(m.floats[at:], count, 1, width), View(m.rounded[at*m.positions:], shape...))
+			all = append(all, View(m.scales[at:], count, 1, width), View(m.rounded[at*m.positions:], shape...))
 		}
 		unscaled = append(unscaled, all[len(all)-1])
 	}
@@ -103,14 +112,18 @@ func (m *Memory) views(first, count int) (all, unscaled []Tensor) {
 // Move overwrites one sequence with another.
 func (m *Memory) Move(to, from int) {
 	m.lasts[to] = m.lasts[from]
-	moveSequence(m.floats, 2*m.decoder.Layers, len(m.lasts), to, from)
+	if m.exact != nil {
+		m.exact.move(to, from)
+		return
+	}
+	moveSequence(m.scales, 2*m.decoder.Layers, len(m.lasts), to, from)
 	moveSequence(m.rounded, 2*m.decoder.Layers, len(m.lasts), to, from)
 }
 
 // Move overwrites one sequence with another, so that those still running can be kept together.
 func (c *Cache) Move(to, from int) {
 	c.Lengths[to] = c.Lengths[from]
-	moveSequence(c.data, 2*c.decoder.Layers, len(c.Lengths), to, from)
+	c.store.move(to, from)
 }
 
 // moveSequence copies within data of the shape [parts, sequences, ...].

@@ -21,6 +21,7 @@ const (
 	int8s  Type = 3
 	Int32  Type = 6
 	int64s Type = 7
+	halves Type = 10
 )
 
 const (

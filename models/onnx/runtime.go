@@ -18,6 +18,7 @@ type Precision string
 // The precisions.
 const (
 	Int8    Precision = "int8"
+	Float16 Precision = "fp16"
 	Float32 Precision = "fp32"
 )
 
@@ -26,13 +27,18 @@ type Runtime struct {
 	Library   string // the shared library; empty looks beside the program, then asks the system loader
 	Precision Precision
 	Scheduler *Scheduler
+	CUDA      bool // run on the first GPU, which needs Float16
 
+	heap   Lazy[*heap]
 	mu     sync.Mutex
 	loaded []*ort.DynamicAdvancedSession
 }
 
 // Close frees every graph that was loaded. No run may be in progress, or start afterwards.
 func (r *Runtime) Close() error {
+	if r.heap.made {
+		r.heap.value.close()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var errs []error
@@ -74,7 +80,11 @@ func (r *Runtime) library() string {
 	if runtime.GOOS == "darwin" {
 		name = "libonnxruntime.dylib"
 	}
-	if program, err := os.Executable(); err == nil {
+	program, err := os.Executable()
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program) // macOS gives the link by which it was started
+	}
+	if err == nil {
 		beside := filepath.Join(filepath.Dir(program), name)
 		if _, err := os.Stat(beside); err == nil {
 			return beside

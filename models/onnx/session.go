@@ -4,31 +4,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"runtime"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
 )
 
-// Tensor lends a Go slice to the runtime for the length of a run.
-type Tensor func() (ort.Value, error)
+// Tensor lends memory to the runtime for the length of a run.
+type Tensor func(*Runtime) (ort.Value, error)
 
 // View shapes the start of data as a Tensor, without copying it.
-func View[T float32 | int32 | uint8 | int8](data []T, shape ...int) Tensor {
-	dimensions := make(ort.Shape, len(shape))
-	for i, n := range shape {
-		dimensions[i] = int64(n)
+func View[T float32 | int32 | int64 | uint8 | int8](data []T, shape ...int) Tensor {
+	return func(*Runtime) (ort.Value, error) { return ort.NewTensor(wide(shape), data) }
+}
+
+func wide(values []int) []int64 {
+	wide := make([]int64, len(values))
+	for i, n := range values {
+		wide[i] = int64(n)
 	}
-	return func() (ort.Value, error) { return ort.NewTensor(dimensions, data) }
+	return wide
 }
 
 // Session is a graph that is loaded, and if need be built, when it first runs. It is safe for concurrent use.
 type Session struct {
-	load      func(context.Context) (*ort.DynamicAdvancedSession, error)
-	native    Lazy[*ort.DynamicAdvancedSession]
-	scheduler *Scheduler
+	load    func(context.Context) (*ort.DynamicAdvancedSession, error)
+	native  Lazy[*ort.DynamicAdvancedSession]
+	runtime *Runtime
 }
 
-func open(path string, inputs, outputs []string) (*ort.DynamicAdvancedSession, error) {
+// open loads a graph on the device, until the Runtime is closed.
+func (r *Runtime) open(create func(*ort.SessionOptions) (*ort.DynamicAdvancedSession, error)) (*ort.DynamicAdvancedSession, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -42,10 +49,30 @@ func open(path string, inputs, outputs []string) (*ort.DynamicAdvancedSession, e
 		options.SetMemPattern(false), // it would keep a plan for every input shape ever seen
 		options.AddSessionConfigEntry("session.use_env_allocators", "1"),
 		options.AddSessionConfigEntry("session.use_device_allocator_for_initializers", "1"),
+		r.useDevice(options),
 	); err != nil {
 		return nil, err
 	}
-	return ort.NewDynamicAdvancedSession(path, inputs, outputs, options)
+	native, err := create(options)
+	if err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.loaded = append(r.loaded, native)
+	return native, nil
+}
+
+// inline loads a graph of the Runtime's own, which has no checkpoint and no large constants.
+func (r *Runtime) inline(ctx context.Context, write func(*Graph)) (*ort.DynamicAdvancedSession, error) {
+	g := newGraph(ctx, &checkpoint{}, r.Precision, io.Discard)
+	write(g)
+	if err := errors.Join(g.err, r.Start()); err != nil {
+		return nil, err
+	}
+	return r.open(func(options *ort.SessionOptions) (*ort.DynamicAdvancedSession, error) {
+		return ort.NewDynamicAdvancedSessionWithONNXData(modelProto(g.body), g.inputs, g.outputs, options)
+	})
 }
 
 // Load makes the session ready to run.
@@ -61,22 +88,27 @@ func (s *Session) Run(ctx context.Context, inputs, outputs []Tensor) error {
 	if err != nil {
 		return err
 	}
+	return s.runtime.Scheduler.Run(ctx, func(ctx context.Context) error { return s.runtime.call(ctx, native, inputs, outputs) })
+}
+
+// call runs a graph at once.
+func (r *Runtime) call(ctx context.Context, native *ort.DynamicAdvancedSession, inputs, outputs []Tensor) error {
 	values := make([]ort.Value, 0, len(inputs)+len(outputs))
 	defer func() {
+		runtime.KeepAlive(inputs) // they hold the stores whose memory is in use
+		runtime.KeepAlive(outputs)
 		for _, value := range values {
 			_ = value.Destroy() // frees the header alone; cannot fail
 		}
 	}()
 	for _, tensor := range slices.Concat(inputs, outputs) {
-		value, err := tensor()
+		value, err := tensor(r)
 		if err != nil {
 			return err
 		}
 		values = append(values, value)
 	}
-	return s.scheduler.Run(ctx, func(ctx context.Context) error {
-		return run(ctx, native, values[:len(inputs)], values[len(inputs):])
-	})
+	return run(ctx, native, values[:len(inputs)], values[len(inputs):])
 }
 
 // nicenessStep is how far each priority gives way to the one before it, and to the user's other programs.
@@ -110,5 +142,5 @@ func (s *Session) Hold(ctx context.Context, work func(context.Context) error) er
 	if err := s.Load(ctx); err != nil {
 		return err
 	}
-	return s.scheduler.Run(ctx, work)
+	return s.runtime.Scheduler.Run(ctx, work)
 }

@@ -25,6 +25,7 @@ func (m *Model) Generate(ctx context.Context, prompts []Prompt) ([]string, error
 	err = m.reader.Hold(ctx, func(ctx context.Context) error {
 		vocabulary := m.config.Text.Vocabulary
 		cache, logits := m.decoder.NewCache(len(prompts), longest+steps), make([]float32, len(prompts)*vocabulary)
+		defer cache.Close()
 		for i, prompt := range embedded { // each alone, so that none is padded
 			if err := m.read(ctx, cache, i, 1, prompt, logits[i*vocabulary:]); err != nil {
 				return err

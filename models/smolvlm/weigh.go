@@ -23,6 +23,7 @@ func (m *Model) Guesses(ctx context.Context, prompt Prompt, count int) ([]Guess,
 	guesses, replies := make([]Guess, count), slices.Repeat([]reply{{Prompt: prompt}}, count)
 	err = m.reader.Hold(ctx, func(ctx context.Context) error {
 		cache := m.decoder.NewCache(count, len(embedded[0])/m.config.Text.Width+prompt.MaxTokens)
+		defer cache.Close()
 		left := make([]float32, m.config.Text.Vocabulary)
 		if err := m.read(ctx, cache, 0, 1, embedded[0], left); err != nil {
 			return err
@@ -54,6 +55,7 @@ func (m *Model) Weigh(ctx context.Context, prompts []Prompt, words []string) ([]
 	return weights, m.reader.Hold(ctx, func(ctx context.Context) error {
 		longest := slices.MaxFunc(embedded, func(a, b []float32) int { return len(a) - len(b) })
 		cache, logits := m.decoder.NewCache(1, len(longest)/width), make([]float32, m.config.Text.Vocabulary)
+		defer cache.Close()
 		var previous []float32
 		for i, prompt := range embedded {
 			shared := 0

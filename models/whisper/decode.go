@@ -27,6 +27,8 @@ func (m *Model) decode(ctx context.Context, drafts []*draft, languages *poll) er
 		Model: m, drafts: slices.Clone(drafts), logits: make([]float32, rows*m.config.Vocabulary),
 		memory: m.decoder.NewMemory(m.precision, rows, longest), cache: m.decoder.NewCache(rows, drafts[0].budget()),
 	}
+	defer b.memory.Close()
+	defer b.cache.Close()
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for row := range drafts {

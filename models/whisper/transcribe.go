@@ -14,7 +14,8 @@ const (
 	// BatchSize is how many windows Transcribe should be given at a time.
 	BatchSize = 16
 	// batchBytes bounds the keys and values of the drafts that are decoded together. Large models take fewer at a time.
-	batchBytes = 120 << 20
+	batchBytes    = 120 << 20
+	gpuBatchBytes = 384 << 20
 	// hearings bounds how often any sound is decoded.
 	hearings = 5
 )
@@ -36,7 +37,7 @@ func (m *Model) Transcribe(ctx context.Context, windows []Window, language strin
 	var phrases []Phrase
 	for range hearings {
 		for _, d := range drafts {
-			d.exact = d.exact || m.precision == onnx.Float32
+			d.exact = d.exact || m.precision != onnx.Int8
 		}
 		if err := m.decodeAll(ctx, drafts, languages); err != nil {
 			return nil, err
@@ -54,13 +55,15 @@ func (m *Model) Transcribe(ctx context.Context, windows []Window, language strin
 // decodeAll decodes drafts longest first, as many at a time as memory allows.
 func (m *Model) decodeAll(ctx context.Context, drafts []*draft, languages *poll) error {
 	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Compare(b.remembered(), a.remembered()) })
-	memoryBytes := 4
+	memoryBytes, cacheBytes, room := 4, 4, batchBytes
 	if m.precision == onnx.Int8 {
 		memoryBytes = 1
+	} else if m.precision == onnx.Float16 {
+		memoryBytes, cacheBytes, room = 2, 2, gpuBatchBytes
 	}
 	for len(drafts) > 0 {
-		rowBytes := 2 * m.decoder.Layers * m.config.Width * (memoryBytes*drafts[0].remembered() + 4*drafts[0].budget())
-		rows := min(max(batchBytes/rowBytes, 1), len(drafts))
+		rowBytes := 2 * m.decoder.Layers * m.config.Width * (memoryBytes*drafts[0].remembered() + cacheBytes*drafts[0].budget())
+		rows := min(max(room/rowBytes, 1), len(drafts))
 		if err := m.decode(ctx, drafts[:rows], languages); err != nil {
 			return err
 		}

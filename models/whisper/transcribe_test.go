@@ -13,6 +13,7 @@ import (
 
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/models/modelstest"
+	"github.com/recap/recap/models/onnx"
 	"github.com/recap/recap/models/whisper"
 )
 
@@ -40,19 +41,21 @@ func said(phrases []whisper.Phrase) map[string]string {
 	return texts
 }
 
-func TestFloat32EqualsTransformers(t *testing.T) {
+func TestUnquantisedEqualsTransformers(t *testing.T) {
 	data, err := os.ReadFile("testdata/reference.json")
 	require.NoError(t, err)
 	var reference map[string]whisper.Heard
 	require.NoError(t, json.Unmarshal(data, &reference))
-	config := modelstest.Config()
-	config.Float32 = true
-	heard, err := load(t, config).HearExactly(t.Context(), recording(t, "english"), recording(t, "spanish"))
-	require.NoError(t, err)
-	for i, want := range []whisper.Heard{reference["english"], reference["spanish"]} {
-		assert.Equal(t, want.Language, heard[i].Language)
-		assert.Equal(t, want.Tokens, heard[i].Tokens)
-		assert.InDelta(t, want.NoSpeech, heard[i].NoSpeech, 1e-3)
+	for precision, delta := range map[onnx.Precision]float64{onnx.Float32: 1e-3, onnx.Float16: 1e-2} {
+		config := modelstest.Config()
+		config.Precision = precision
+		heard, err := load(t, config).HearExactly(t.Context(), recording(t, "english"), recording(t, "spanish"))
+		require.NoError(t, err)
+		for i, want := range []whisper.Heard{reference["english"], reference["spanish"]} {
+			assert.Equal(t, want.Language, heard[i].Language)
+			assert.Equal(t, want.Tokens, heard[i].Tokens)
+			assert.InDelta(t, want.NoSpeech, heard[i].NoSpeech, delta)
+		}
 	}
 }
 
