@@ -6,7 +6,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -42,88 +41,71 @@ func NewSearcher(store Store, embedder Embedder) *Searcher { return &Searcher{st
 
 // Search returns the best moments, best first. Neighbours are merged, so hits do not overlap.
 func (s *Searcher) Search(ctx context.Context, r Request) ([]recap.Hit, error) {
-	l := &lookup{store: s.store, Request: r, depth: max(candidates, 5*r.Limit), found: map[Match]*clue{}}
-	group, ctx := errgroup.WithContext(ctx)
-	for _, model := range r.FrameModels {
-		group.Go(func() error {
-			vector, err := s.embedder.EmbedFrameQuery(ctx, model, r.Text)
-			if err != nil {
-				return err
-			}
-			return l.nearest(ctx, model, vector, []recap.Level{recap.Frame})
-		})
-	}
-	for _, model := range r.TextModels {
-		group.Go(func() error {
-			vectors, err := s.embedder.EmbedTexts(ctx, model, []string{r.Text})
-			if err != nil {
-				return err
-			}
-			// Apart, so that many like captions cannot crowd out a line of speech.
-			return l.nearest(ctx, model, vectors[0], []recap.Level{recap.Clip, recap.Segment, recap.Summary}, []recap.Level{recap.Speech, recap.Text})
-		})
-	}
-	group.Go(func() error { return l.words(ctx) })
-	if err := group.Wait(); err != nil {
+	depth := max(candidates, 5*r.Limit)
+	lookups, err := s.byMeaning(ctx, r, depth)
+	if err != nil {
 		return nil, err
 	}
-	clues := make([]clue, 0, len(l.found))
-	for _, c := range l.found {
-		clues = append(clues, *c)
+	terms := slices.Compact(slices.Sorted(slices.Values(Terms(r.Text))))
+	found, err := Batch(ctx, s.store, append(lookups, Lookup{Terms: terms, Filter: r.Filter, Limit: 2 * depth}))
+	if err != nil {
+		return nil, err
+	}
+	var clues []clue
+	places := map[Match]int{} // by the match without its cosine
+	note := func(match Match, words float64) {
+		key := Match{Video: match.Video, Caption: match.Caption}
+		if _, ok := places[key]; !ok {
+			places[key], clues = len(clues), append(clues, clue{Match: key})
+		}
+		c := &clues[places[key]]
+		c.Cosine, c.words = max(c.Cosine, match.Cosine), max(c.words, words)
+	}
+	for _, match := range slices.Concat(found[:len(lookups)]...) {
+		note(match, 0)
+	}
+	byWords := found[len(lookups)]
+	for i, share := range shares(terms, byWords) {
+		note(byWords[i], share)
 	}
 	return fuse(clues, r.Filter, r.Limit), nil
 }
 
-// lookup gathers what a store returns for one request.
-type lookup struct {
-	store Store
-	Request
-	depth int
-
-	mu    sync.Mutex
-	found map[Match]*clue // by the match without its cosine
-}
-
-func (l *lookup) note(match Match, words float64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	key := Match{Video: match.Video, Caption: match.Caption}
-	if l.found[key] == nil {
-		l.found[key] = &clue{Match: key}
+// byMeaning embeds the query with each model, and returns the look-ups of those vectors.
+func (s *Searcher) byMeaning(ctx context.Context, r Request, depth int) ([]Lookup, error) {
+	frames, texts := make([][]float32, len(r.FrameModels)), make([][][]float32, len(r.TextModels))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, model := range r.FrameModels {
+		group.Go(func() (err error) { frames[i], err = s.embedder.EmbedFrameQuery(ctx, model, r.Text); return err })
 	}
-	c := l.found[key]
-	c.Cosine, c.words = max(c.Cosine, match.Cosine), max(c.words, words)
-}
-
-func (l *lookup) nearest(ctx context.Context, model hub.Ref, vector []float32, groups ...[]recap.Level) error {
-	for _, levels := range groups {
-		filter := l.Filter
-		filter.Levels = slices.DeleteFunc(levels, func(level recap.Level) bool { return l.Levels != nil && !slices.Contains(l.Levels, level) })
-		if len(filter.Levels) == 0 {
-			continue
-		}
-		matches, err := l.store.Nearest(ctx, model.String(), vector, filter, l.depth)
-		if err != nil {
-			return err
-		}
-		for _, match := range matches {
-			l.note(match, 0)
+	for i, model := range r.TextModels {
+		group.Go(func() (err error) { texts[i], err = s.embedder.EmbedTexts(ctx, model, []string{r.Text}); return err })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var lookups []Lookup
+	add := func(model hub.Ref, vector []float32, levels ...recap.Level) {
+		filter := r.Filter
+		filter.Levels = slices.DeleteFunc(levels, func(level recap.Level) bool { return r.Levels != nil && !slices.Contains(r.Levels, level) })
+		if len(filter.Levels) > 0 {
+			lookups = append(lookups, Lookup{Model: model.String(), Vector: vector, Filter: filter, Limit: depth})
 		}
 	}
-	return nil
+	for i, model := range r.FrameModels {
+		add(model, frames[i], recap.Frame)
+	}
+	for i, model := range r.TextModels {
+		// Apart, so that many like captions cannot crowd out a line of speech.
+		add(model, texts[i][0], recap.Clip, recap.Segment, recap.Summary)
+		add(model, texts[i][0], recap.Speech, recap.Text)
+	}
+	return lookups, nil
 }
 
-// words scores each text by the share of the query's terms that it holds, rare terms counting for more.
-// It does so here because the scores of stores differ in scale.
-func (l *lookup) words(ctx context.Context) error {
-	terms := slices.Compact(slices.Sorted(slices.Values(Terms(l.Text))))
-	if len(terms) == 0 {
-		return nil
-	}
-	matches, err := l.store.Containing(ctx, terms, l.Filter, 2*l.depth)
-	if err != nil {
-		return err
-	}
+// shares scores each text by the share of the query's terms that it holds, rare terms counting for more.
+// It is done here because the scores of stores differ in scale.
+func shares(terms []string, matches []Match) []float64 {
 	held, holders := make([][]string, len(matches)), map[string]float64{}
 	for i, match := range matches {
 		own := Terms(match.Text)
@@ -138,8 +120,9 @@ func (l *lookup) words(ctx context.Context) error {
 		}
 		return sum
 	}
-	for i, match := range matches {
-		l.note(match, weigh(held[i])/weigh(terms))
+	scores := make([]float64, len(matches))
+	for i := range matches {
+		scores[i] = weigh(held[i]) / weigh(terms)
 	}
-	return nil
+	return scores
 }

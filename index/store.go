@@ -3,6 +3,8 @@ package index
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/recap/recap"
 )
 
@@ -44,4 +46,38 @@ type Store interface {
 	Nearest(ctx context.Context, model string, vector []float32, filter Filter, limit int) ([]Match, error)
 	// Containing returns points whose text has any of terms, as Terms gives them; more and rarer terms come first.
 	Containing(ctx context.Context, terms []string, filter Filter, limit int) ([]Match, error)
+}
+
+// Lookup is one call of Nearest or, without a Vector, of Containing.
+type Lookup struct {
+	Model  string
+	Vector []float32
+	Terms  []string
+	Filter
+	Limit int
+}
+
+// Batcher is a Store that answers several look-ups for less than one at a time would cost.
+type Batcher interface {
+	Batch(ctx context.Context, lookups []Lookup) ([][]Match, error)
+}
+
+// Batch returns the matches of each look-up.
+func Batch(ctx context.Context, store Store, lookups []Lookup) ([][]Match, error) {
+	if batcher, ok := store.(Batcher); ok {
+		return batcher.Batch(ctx, lookups)
+	}
+	found := make([][]Match, len(lookups))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, l := range lookups {
+		group.Go(func() (err error) {
+			if l.Vector == nil {
+				found[i], err = store.Containing(ctx, l.Terms, l.Filter, l.Limit)
+			} else {
+				found[i], err = store.Nearest(ctx, l.Model, l.Vector, l.Filter, l.Limit)
+			}
+			return err
+		})
+	}
+	return found, group.Wait()
 }
