@@ -1,4 +1,5 @@
-// Package embedded is an index.Store in one SQLite file: FTS5 for words, and an exact scan of 8-bit vectors.
+// Package embedded is an index.Store in one SQLite file. A search scans blocks, which sum up points in a fifth of
+// their size and are kept in memory once read, and then reads only the points that they show to be promising.
 // The file holds nothing that the catalog does not, so one that is damaged or of another format is made again.
 package embedded
 
@@ -15,11 +16,11 @@ import (
 	"github.com/recap/recap/index"
 )
 
-// format is recorded in the file once it is filled. Change it with the schema, or with index.Terms.
-const format = 1
+// format is recorded in the file once it is filled. Change it with the schema, a column's encoding or index.Terms.
+const format = 2
 
 // A shelf holds the points of one edition, level and model. A point's id is its shelf's times 2^32 plus a count, so
-// a shelf's vectors lie together and are scanned without another index.
+// a shelf's rows lie together, and no id is used twice. A block has the least id that its points can have.
 const schema = `
 CREATE TABLE shelves (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -28,7 +29,10 @@ CREATE TABLE shelves (
     edition    TEXT NOT NULL,
     level      TEXT NOT NULL,
     model      TEXT NOT NULL,
-    UNIQUE (video, edition, level, model)
+    size       INTEGER NOT NULL,           -- of its vectors
+    added      INTEGER NOT NULL DEFAULT 0, -- how many points it has ever had
+    latest     REAL NOT NULL DEFAULT 0,    -- none of them starts later
+    UNIQUE (video, edition, level, model, size, collection)
 );
 CREATE TABLE points (
     id     INTEGER PRIMARY KEY,
@@ -38,17 +42,31 @@ CREATE TABLE points (
     text   TEXT NOT NULL
 );
 CREATE INDEX points_by_start ON points (id >> 32, starts);
-CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');`
+CREATE TABLE blocks (
+    id       INTEGER PRIMARY KEY,
+    length   INTEGER NOT NULL,
+    entries  BLOB,
+    centre   BLOB,
+    sketches BLOB,
+    postings BLOB
+);`
+
+// onShelf is the condition that an id belongs to the shelf $1.
+const onShelf = ` BETWEEN $1 << 32 AND (($1 + 1) << 32) - 1`
 
 // Store is an open index.
 type Store struct {
-	db   *sqlite.DB
-	path string
+	db    *sqlite.DB
+	path  string
+	cache cache
 }
 
 var _ index.Store = (*Store)(nil)
 
-var errUnfilled = errors.New("the index is not filled")
+var (
+	errUnfilled = errors.New("the index is not filled")
+	errGarbled  = errors.New("a row of the index has the wrong size")
+)
 
 // Open opens the index at path, which no other process may have open. If it is missing, damaged, half filled or of
 // another format, Open starts a new one and calls fill to write every point.
@@ -115,7 +133,7 @@ func (s *Store) damageNote() string { return s.path + ".damaged" }
 
 // explain leaves a note for the next Open when err shows damage. Looking for it there would read the whole file.
 func (s *Store) explain(err error) error {
-	if !sqlite.Damaged(err) {
+	if !sqlite.Damaged(err) && !errors.Is(err, errGarbled) {
 		return err
 	}
 	return recap.Errorf(recap.Unavailable, "the search index is damaged").

@@ -1,109 +1,72 @@
 package embedded
 
 import (
-	"cmp"
-	"container/heap"
 	"context"
-	"database/sql"
-	"runtime"
-	"slices"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/recap/recap/catalog/sqlite"
 	"github.com/recap/recap/index"
 )
 
-// Nearest implements index.Store. It compares every vector that passes the filter, a shelf to a core.
+const (
+	// exactUpTo is the number of vectors, some five hours' worth, up to which a search compares them all.
+	exactUpTo = 5000
+	// Among more, sketches choose this many vectors to compare for each match wanted, and no fewer than leastCompared.
+	comparedPerMatch, leastCompared = 4, 400
+)
+
+// Nearest implements index.Store. Among many points it may miss a near one, but every cosine is the point's own.
 func (s *Store) Nearest(ctx context.Context, model string, vector []float32, filter index.Filter, limit int) ([]index.Match, error) {
-	if limit <= 0 {
+	if limit <= 0 || len(vector) == 0 {
 		return nil, nil
 	}
-	found, err := s.scan(ctx, model, newProbe(vector), filter, limit)
+	blocks, err := s.blocks(ctx, filter, func(shelf *shelf) bool { return shelf.model == model && shelf.size == len(vector) })
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	slices.SortFunc(found, better)
-	var matches []index.Match
-	for _, c := range found {
-		rows, err := sqlite.All(ctx, s.db.Reader, matchColumns, `SELECT `+matchFields+` FROM points p JOIN shelves s ON s.id = p.id >> 32 WHERE p.id = $1`, c.id)
-		if err != nil {
-			return nil, s.explain(err)
-		}
-		for _, match := range rows { // none if it has just been deleted
-			match.Cosine = c.cosine
-			matches = append(matches, match)
-		}
+	turned, top := rotate(vector), newBest(limit, filter)
+	query, sieve, shortlist := newProbe(turned), newSieve(turned), newBest(toCompare(blocks, top), filter)
+	for _, b := range blocks {
+		b.sift(query, &sieve, shortlist)
 	}
-	return matches, nil
-}
-
-func (s *Store) scan(ctx context.Context, model string, query probe, filter index.Filter, limit int) ([]candidate, error) {
-	shelves, err := sqlite.All(ctx, s.db.Reader, sqlite.Column[int64],
-		`SELECT s.id FROM shelves s WHERE `+shelfFilter+` AND s.model = $4 ORDER BY s.video, s.level`, append(shelfArgs(filter), model)...)
+	err = s.fetch(ctx, shortlist.kept, "vector", func(c candidate, stored rounded) error {
+		if !fits(stored, len(sieve.words)) {
+			return errGarbled
+		}
+		c.score = query.cosine(stored)
+		top.offer(c)
+		return nil
+	})
 	if err != nil {
-		return nil, err
+		return nil, s.explain(err)
 	}
-	var mu sync.Mutex
-	var all best
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for order, shelf := range shelves {
-		group.Go(func() error {
-			var top best
-			var vector sql.RawBytes
-			c := candidate{order: order}
-			err := sqlite.Each(ctx, s.db.Reader, func(rows *sql.Rows) error {
-				err := rows.Scan(&c.id, &c.start, &vector)
-				var ok bool
-				if c.cosine, ok = query.cosine(vector); ok {
-					top.offer(c, limit)
-				}
-				return err
-			}, `SELECT id, starts, vector FROM points WHERE id`+onShelf+` AND ends > $2 AND starts < $3`, shelf, filter.From, end(filter))
-			mu.Lock()
-			defer mu.Unlock()
-			for _, c := range top {
-				all.offer(c, limit)
+	return s.matches(ctx, top)
+}
+
+// toCompare is how many of the blocks' vectors a search reads.
+func toCompare(blocks []*block, top *best) int {
+	count := 0
+	for _, b := range blocks {
+		for i := range b.entries {
+			if top.admits(&b.entries[i]) {
+				count++
 			}
-			return err
-		})
+		}
+		if count > exactUpTo {
+			return max(leastCompared, top.limit, comparedPerMatch*top.limit) // the product may overflow
+		}
 	}
-	err = group.Wait()
-	return all, err
+	return exactUpTo
 }
 
-type candidate struct {
-	id            int64
-	order         int // of its shelf
-	start, cosine float64
-}
-
-// better puts the closer first. Equal captions have equal vectors, so ties are common, and go to the earlier.
-func better(a, b candidate) int {
-	return cmp.Or(cmp.Compare(b.cosine, a.cosine), cmp.Compare(a.order, b.order), cmp.Compare(a.start, b.start))
-}
-
-// best is a heap of the best candidates so far, with the worst of them on top.
-type best []candidate
-
-func (b *best) offer(c candidate, limit int) {
-	if len(*b) < limit {
-		heap.Push(b, c)
-	} else if better(c, (*b)[0]) < 0 {
-		(*b)[0] = c
-		heap.Fix(b, 0)
+// sift offers each point at the most that its cosine is likely to be. Most are ruled out by their first plane.
+func (b *block) sift(query probe, sieve *sieve, shortlist *best) {
+	base, words := query.cosine(b.centre), len(sieve.words)
+	firsts, seconds := b.sketches[:len(b.sketches)/2], b.sketches[len(b.sketches)/2:]
+	for i := range b.entries {
+		e := &b.entries[i]
+		coarse := sieve.times(firsts[i*words:][:words])
+		if base+float64(e.scale*(coarseGain*coarse+coarseDoubt)) >= shortlist.floor {
+			fine := 2*coarse + sieve.times(seconds[i*words:][:words])
+			shortlist.offer(candidate{b, e, base + float64(e.scale*(fine+fineDoubt))})
+		}
 	}
-}
-
-func (b *best) Len() int           { return len(*b) }
-func (b *best) Less(i, j int) bool { return better((*b)[i], (*b)[j]) > 0 }
-func (b *best) Swap(i, j int)      { (*b)[i], (*b)[j] = (*b)[j], (*b)[i] }
-func (b *best) Push(c any)         { *b = append(*b, c.(candidate)) }
-
-func (b *best) Pop() any {
-	last := (*b)[len(*b)-1]
-	*b = (*b)[:len(*b)-1]
-	return last
 }

@@ -1,50 +1,95 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"math"
-	"strings"
+	"math/bits"
+	"slices"
 
-	"github.com/recap/recap/catalog/sqlite"
+	"github.com/recap/recap"
 	"github.com/recap/recap/index"
 )
 
-// Containing implements index.Store. It ranks by BM25.
+// BM25's usual constants.
+const saturation, lengthWeight = 1.2, 0.75
+
+// Containing implements index.Store. It ranks by BM25 among the filter's videos and levels, counting a term once in
+// each text.
 func (s *Store) Containing(ctx context.Context, terms []string, filter index.Filter, limit int) ([]index.Match, error) {
 	if len(terms) == 0 || limit <= 0 {
 		return nil, nil
 	}
-	quoted := make([]string, len(terms))
+	blocks, err := s.blocks(ctx, filter, func(shelf *shelf) bool { return shelf.level != recap.Frame })
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	hashes := make([]uint64, len(terms))
 	for i, term := range terms {
-		quoted[i] = `"` + strings.NewReplacer(`"`, `""`, "\x00", " ").Replace(term) + `"`
+		hashes[i] = hashTerm(term)
 	}
-	matches, err := sqlite.All(ctx, s.db.Reader, matchColumns, `SELECT `+matchFields+`
-		FROM words CROSS JOIN shelves s ON s.id = words.rowid >> 32 CROSS JOIN points p ON p.id = words.rowid
-		WHERE `+shelfFilter+` AND p.ends > $4 AND p.starts < $5 AND words MATCH $6
-		ORDER BY bm25(words), s.video, p.starts LIMIT $7`,
-		append(shelfArgs(filter), filter.From, end(filter), strings.Join(quoted, " OR "), limit)...)
-	return matches, s.explain(err)
+	top := newBest(limit, filter)
+	tallyWords(blocks, slices.Compact(slices.Sorted(slices.Values(hashes)))).rank(top)
+	matches, err := s.matches(ctx, top)
+	for i := range matches {
+		matches[i].Cosine = 0
+	}
+	return matches, err
 }
 
-const matchFields = `s.video, s.level, p.starts, p.ends, p.text`
-
-func matchColumns(m *index.Match) []any { return []any{&m.Video, &m.Level, &m.Start, &m.End, &m.Text} }
-
-// shelfFilter selects shelves s by the three arguments of shelfArgs. Lists are JSON, so they may be of any length.
-const shelfFilter = `s.collection = $1
-	AND ($2 = 'null' OR s.video IN (SELECT value FROM json_each($2)))
-	AND ($3 = 'null' OR s.level IN (SELECT value FROM json_each($3)))`
-
-func shelfArgs(filter index.Filter) []any {
-	videos, _ := json.Marshal(filter.Videos)
-	levels, _ := json.Marshal(filter.Levels)
-	return []any{filter.Collection, string(videos), string(levels)}
+// tally is where a query's terms occur.
+type tally struct {
+	blocks        []*block
+	found         [][]posting // in each block; term is a place in holders
+	holders       []int
+	texts, length int
 }
 
-func end(filter index.Filter) float64 {
-	if filter.To == 0 {
-		return math.MaxFloat64
+func tallyWords(blocks []*block, terms []uint64) *tally {
+	t := &tally{blocks: blocks, found: make([][]posting, len(blocks)), holders: make([]int, len(terms))}
+	var all []posting
+	for i, b := range blocks {
+		t.texts, t.length = t.texts+len(b.entries), t.length+b.length
+		from := len(all)
+		for place, term := range terms {
+			if entries := b.holding(term); entries != 0 {
+				all = append(all, posting{uint64(place), entries})
+				t.holders[place] += bits.OnesCount64(entries)
+			}
+		}
+		t.found[i] = all[from:]
 	}
-	return filter.To
+	return t
+}
+
+// holding has a bit set for each entry that holds a term.
+func (b *block) holding(term uint64) uint64 {
+	at, found := slices.BinarySearchFunc(b.postings, term, func(p posting, term uint64) int { return cmp.Compare(p.term, term) })
+	if !found {
+		return 0
+	}
+	return b.postings[at].entries & (1<<len(b.entries) - 1)
+}
+
+func (t *tally) rank(top *best) {
+	rarity := make([]float64, len(t.holders))
+	for i, n := range t.holders {
+		rarity[i] = max(math.Log((float64(t.texts-n)+0.5)/(float64(n)+0.5)), 1e-6)
+	}
+	perTerm := saturation * lengthWeight * float64(t.texts) / float64(t.length)
+	for i, b := range t.blocks {
+		var sums [blockSize]float64
+		var matched uint64
+		for _, p := range t.found[i] {
+			matched |= p.entries
+			for rest := p.entries; rest != 0; rest &= rest - 1 {
+				sums[bits.TrailingZeros64(rest)] += rarity[p.term]
+			}
+		}
+		for ; matched != 0; matched &= matched - 1 {
+			at := bits.TrailingZeros64(matched)
+			e := &b.entries[at]
+			top.offer(candidate{b, e, sums[at] / (1 + saturation*(1-lengthWeight) + perTerm*float64(e.length))})
+		}
+	}
 }

@@ -3,140 +3,169 @@ package embedded
 import (
 	"context"
 	"database/sql"
-	"strings"
+	"maps"
+	"math"
+	"slices"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog/sqlite"
 	"github.com/recap/recap/index"
 )
 
-// onShelf is the condition that an id belongs to the shelf $1.
-const onShelf = ` BETWEEN $1 << 32 AND (($1 + 1) << 32) - 1`
-
 // Upsert implements index.Store.
 func (s *Store) Upsert(ctx context.Context, points []index.Point) error {
-	return s.explain(s.db.Write(ctx, func(tx *sql.Tx) error {
-		w := newWriter(ctx, tx)
+	return s.write(ctx, func(w *writer) error {
 		for _, point := range points {
 			if err := w.upsert(point); err != nil {
 				return err
 			}
 		}
 		return nil
-	}))
-}
-
-// writer prepares each statement of a transaction once. Cancelling ends the transaction, so statements need not watch.
-type writer struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
-	last     map[shelfKey]int64 // the last id on each shelf
-}
-
-func newWriter(ctx context.Context, tx *sql.Tx) *writer {
-	return &writer{ctx: context.WithoutCancel(ctx), tx: tx, prepared: map[string]*sql.Stmt{}, last: map[shelfKey]int64{}}
-}
-
-type shelfKey struct {
-	video, edition, model string
-	level                 recap.Level
-}
-
-// run runs a statement, and returns its first column, if it has one.
-func (w *writer) run(query string, args ...any) (ids []int64, err error) {
-	if w.prepared[query] == nil {
-		if w.prepared[query], err = w.tx.PrepareContext(w.ctx, query); err != nil {
-			return nil, err
-		}
-	}
-	rows, err := w.prepared[query].QueryContext(w.ctx, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		ids = append(ids, 0)
-		if err := rows.Scan(&ids[len(ids)-1]); err != nil {
-			return nil, err
-		}
-	}
-	return ids, rows.Err()
-}
-
-func (w *writer) upsert(p index.Point) error {
-	id, err := w.nextID(p)
-	if err != nil {
-		return err
-	}
-	if err := w.forget(p); err != nil {
-		return err
-	}
-	if _, err := w.run(`INSERT INTO points VALUES ($1, $2, $3, $4, $5)`, id, p.Start, p.End, quantise(p.Vector), p.Text); err != nil {
-		return err
-	}
-	if terms := index.Terms(p.Text); len(terms) > 0 {
-		_, err = w.run(`INSERT INTO words (rowid, terms) VALUES ($1, $2)`, id, strings.Join(terms, " "))
-	}
-	return err
-}
-
-func (w *writer) nextID(p index.Point) (int64, error) {
-	key := shelfKey{p.Video, p.Edition, p.Model, p.Level}
-	if w.last[key] == 0 {
-		shelf, err := w.run(`INSERT INTO shelves (collection, video, edition, level, model) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT DO UPDATE SET collection = $1 RETURNING id`, p.Collection, p.Video, p.Edition, p.Level, p.Model)
-		if err != nil {
-			return 0, err
-		}
-		last, err := w.run(`SELECT COALESCE(MAX(id), $1 << 32) FROM points WHERE id`+onShelf, shelf[0])
-		if err != nil {
-			return 0, err
-		}
-		w.last[key] = last[0]
-	}
-	w.last[key]++
-	return w.last[key], nil
-}
-
-// forget deletes a point if it is there, whatever its model.
-func (w *writer) forget(p index.Point) error {
-	return w.remove(`s.video = $1 AND s.edition = $2 AND s.level = $3 AND p.starts = $4 AND p.ends = $5 AND p.text = $6`,
-		p.Video, p.Edition, p.Level, p.Start, p.End, p.Text)
-}
-
-// remove deletes the points p, on shelves s, that meet a condition which bounds their starts.
-func (w *writer) remove(where string, args ...any) error {
-	ids, err := w.run(`SELECT p.id FROM shelves s CROSS JOIN points p INDEXED BY points_by_start ON p.id >> 32 = +s.id WHERE `+where, args...)
-	for _, id := range ids {
-		for _, table := range []string{"points", "words"} {
-			if _, err := w.run(`DELETE FROM `+table+` WHERE rowid = $1`, id); err != nil {
-				return err
-			}
-		}
-	}
-	return err
+	})
 }
 
 // Delete implements index.Store.
 func (s *Store) Delete(ctx context.Context, video, keep string) error {
-	return s.explain(s.db.Write(ctx, func(tx *sql.Tx) error {
-		shelves, err := sqlite.All(ctx, tx, sqlite.Column[int64], `DELETE FROM shelves WHERE video = $1 AND edition <> $2 RETURNING id`, video, keep)
+	return s.write(ctx, func(w *writer) error {
+		shelves, err := sqlite.All(ctx, w.tx, sqlite.Column[int64], `DELETE FROM shelves WHERE video = $1 AND edition <> $2 RETURNING id`, video, keep)
 		for _, shelf := range shelves {
-			for _, table := range []string{"points", "words"} {
-				if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE rowid`+onShelf, shelf); err != nil {
+			w.reshelved = true
+			for _, table := range []string{"points", "blocks"} {
+				if err := w.exec(`DELETE FROM `+table+` WHERE id`+onShelf, shelf); err != nil {
 					return err
 				}
 			}
 		}
 		return err
-	}))
+	})
 }
 
 // Expire implements index.Store.
 func (s *Store) Expire(ctx context.Context, video string, level recap.Level, within recap.Span) error {
-	return s.explain(s.db.Write(ctx, func(tx *sql.Tx) error {
-		return newWriter(ctx, tx).remove(`s.video = $1 AND s.level = $2 AND p.starts BETWEEN $3 AND $4 AND p.ends <= $4`,
-			video, level, within.Start, within.End)
-	}))
+	return s.write(ctx, func(w *writer) error {
+		return w.remove(`s.video = $1 AND s.level = $2 AND p.starts BETWEEN $3 AND $4 AND p.ends <= $4`, video, level, within.Start, within.End)
+	})
+}
+
+// write runs do in a transaction, which also remakes the blocks whose points it changed.
+func (s *Store) write(ctx context.Context, do func(*writer) error) error {
+	w := &writer{
+		ctx: context.WithoutCancel(ctx), prepared: map[string]*sql.Stmt{},
+		next: map[shelfKey]int64{}, latest: map[track]float64{}, touched: map[int64]bool{},
+	}
+	err := s.db.Write(ctx, func(tx *sql.Tx) error {
+		w.tx = tx
+		if err := do(w); err != nil {
+			return err
+		}
+		return w.finish()
+	})
+	s.cache.changed(w.touched, w.reshelved)
+	return s.explain(err)
+}
+
+// writer is one transaction. Cancelling ends that, so its statements need not watch.
+type writer struct {
+	ctx       context.Context
+	tx        *sql.Tx
+	prepared  map[string]*sql.Stmt
+	next      map[shelfKey]int64 // ids
+	latest    map[track]float64  // no point starts later
+	touched   map[int64]bool     // blocks
+	reshelved bool               // the list of shelves has changed
+}
+
+// track is where a point that is added again would be, whatever its model.
+type track struct {
+	video, edition string
+	level          recap.Level
+}
+
+type shelfKey struct {
+	track
+	collection, model string
+	size              int
+}
+
+// exec prepares each statement once.
+func (w *writer) exec(query string, args ...any) (err error) {
+	if w.prepared[query] == nil {
+		if w.prepared[query], err = w.tx.PrepareContext(w.ctx, query); err != nil {
+			return err
+		}
+	}
+	_, err = w.prepared[query].ExecContext(w.ctx, args...)
+	return err
+}
+
+func (w *writer) upsert(p index.Point) error {
+	key := shelfKey{track{p.Video, p.Edition, p.Level}, p.Collection, p.Model, len(p.Vector)}
+	err := w.open(key)
+	if err == nil && p.Start <= w.latest[key.track] { // points mostly come in order, and then cannot be there already
+		err = w.remove(`s.video = $1 AND s.edition = $2 AND s.level = $3 AND p.starts = $4 AND p.ends = $5 AND p.text = $6`,
+			p.Video, p.Edition, p.Level, p.Start, p.End, p.Text)
+	}
+	if err != nil {
+		return err
+	}
+	id := w.next[key]
+	w.next[key], w.latest[key.track], w.touched[blockOf(id)] = id+1, max(w.latest[key.track], p.Start), true
+	return w.exec(`INSERT INTO points VALUES (?, ?, ?, ?, ?)`, id, p.Start, p.End, round(rotate(p.Vector)), p.Text)
+}
+
+// open finds or makes a shelf.
+func (w *writer) open(key shelfKey) error {
+	if w.next[key] != 0 {
+		return nil
+	}
+	var shelf, added int64
+	var latest float64
+	err := w.tx.QueryRowContext(w.ctx, `INSERT INTO shelves (video, edition, level, collection, model, size) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT DO UPDATE SET size = size
+		RETURNING id, added, COALESCE((SELECT MAX(latest) FROM shelves WHERE video = $1 AND edition = $2 AND level = $3), 0)`,
+		key.video, key.edition, key.level, key.collection, key.model, key.size).Scan(&shelf, &added, &latest)
+	w.next[key], w.latest[key.track], w.reshelved = shelf<<32+added, max(w.latest[key.track], latest), w.reshelved || added == 0
+	return err
+}
+
+// remove deletes the points p, on shelves s, that meet a condition which bounds their starts.
+func (w *writer) remove(where string, args ...any) error {
+	ids, err := sqlite.All(w.ctx, w.tx, sqlite.Column[int64],
+		`SELECT p.id FROM shelves s CROSS JOIN points p INDEXED BY points_by_start ON p.id >> 32 = +s.id WHERE `+where, args...)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	for _, id := range ids {
+		w.touched[blockOf(id)] = true
+	}
+	return w.exec(`DELETE FROM points WHERE id`+among, list(ids))
+}
+
+func (w *writer) finish() error {
+	for key, id := range w.next {
+		if err := w.exec(`UPDATE shelves SET added = ?, latest = ? WHERE id = ?`, id&math.MaxUint32, w.latest[key.track], id>>32); err != nil {
+			return err
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(w.touched)) {
+		if err := w.remake(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) remake(id int64) error {
+	rows, err := sqlite.All(w.ctx, w.tx, (*row).columns, `SELECT `+rowFields+` FROM points WHERE id BETWEEN ? AND ? ORDER BY id`, id, id+blockSize-1)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return w.exec(`DELETE FROM blocks WHERE id = ?`, id)
+	}
+	b, err := newBlock(rows)
+	if err != nil {
+		return err
+	}
+	return w.exec(`REPLACE INTO blocks (`+blockFields+`) VALUES (?, ?, ?, ?, ?, ?)`, b.values()...)
 }
