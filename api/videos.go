@@ -82,14 +82,11 @@ func (h *handler) videoRoutes() {
 }
 
 func (h *handler) list(ctx context.Context, in *listParams) (*body[Videos], error) {
-	videos, err := h.library.List(ctx, recap.Scope{Collection: in.Collection, Folder: in.Folder, Since: in.Since, Until: in.Until})
-	if err != nil {
-		return nil, err
+	page, err := h.page(ctx, recap.Scope{Collection: in.Collection, Folder: in.Folder, Since: in.Since, Until: in.Until}, in.After, in.Limit)
+	for i, video := range page.Videos {
+		page.Videos[i] = h.withCause(video)
 	}
-	for i, video := range videos {
-		videos[i] = h.withCause(video)
-	}
-	return reply(pageOf(videos, in.After, in.Limit))
+	return reply(page, err)
 }
 
 func (h *handler) get(ctx context.Context, in *VideoParams) (*body[recap.Video], error) {

@@ -1,3 +1,5 @@
+# make bench [BENCH="--parts library,index --size 0.1"]; bench/README.md has the flags.
+#
 # make bench-peers [VIDEO=path] [TASKS="caption speech ingest"] [FRAMES=24] [SPOKEN=auto]
 #
 # BENCH_PYTHON names an interpreter that already has bench/requirements.txt, in place of a new environment.
@@ -16,7 +18,14 @@ LLAMA_VERSION := 0.3.38
 LLAMA := $(CURDIR)/.tools/llama.cpp
 LLAMA_INSTALLED := .tools/llama.cpp/installed-$(LLAMA_VERSION)
 
-.PHONY: bench-peers
+.PHONY: bench bench-peers
+
+# Inputs are made by a run of their own, whose memory would otherwise count in the peaks.
+bench: build
+	scripts/install-packages ffmpeg tesseract espeak chromium
+	go build -o bin/bench-suite ./bench/suite
+	bin/bench-suite --onnxruntime $(abspath $(RUNTIME)) $(BENCH) --prepare
+	bin/bench-suite --onnxruntime $(abspath $(RUNTIME)) $(BENCH)
 
 bench-peers: export BENCH_VIDEO := $(or $(value VIDEO),$(BENCH_SAMPLE))
 bench-peers: export PYTHONPATH := $(LLAMA)/python

@@ -89,8 +89,9 @@ func (c *clue) gather(clues []clue) {
 	const support = 0.8
 	c.strength = c.evidence()
 	agreed, levels := c.Span, []recap.Level{c.Level}
-	for _, other := range clues {
-		if c.Level.Broad() || other.Level.Broad() || slices.Contains(levels, other.Level) || other.Video != c.Video || !other.Overlaps(agreed) {
+	for i := range clues {
+		other := &clues[i]
+		if !other.Overlaps(agreed) || other.Video != c.Video || c.Level.Broad() || other.Level.Broad() || slices.Contains(levels, other.Level) {
 			continue
 		}
 		levels = append(levels, other.Level)

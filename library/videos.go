@@ -16,6 +16,15 @@ func (l *Library) List(ctx context.Context, scope recap.Scope) ([]recap.Video, e
 	return l.catalog.Videos(ctx, scope)
 }
 
+// Page is List for up to limit of the videos that were added after one, which need not exist any more.
+func (l *Library) Page(ctx context.Context, scope recap.Scope, after recap.Video, limit int) ([]recap.Video, error) {
+	scope, err := l.scope(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	return l.catalog.Page(ctx, scope, after, limit)
+}
+
 // Get returns the video with an id or name. The errors include NotFound and Ambiguous.
 func (l *Library) Get(ctx context.Context, collection, idOrName string) (recap.Video, error) {
 	collection, err := l.collection(ctx, collection)

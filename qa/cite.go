@@ -9,16 +9,16 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/index"
+	"github.com/recap/recap/qa/intent"
 )
 
 const (
 	maxCitations   = 8
 	maxCitedRanges = 32  // read from one text
 	minSharedWords = 0.5 // of an answer, for a caption to be taken as its source
-	clockPattern   = `(\d{1,3}(?::\d\d){1,2})`
 )
 
-var rangePattern = regexp.MustCompile(`\b` + clockPattern + `(?:\s*(?:[-–—]|to)\s*` + clockPattern + `)?\b`)
+var rangePattern = regexp.MustCompile(`\b(` + intent.Clock + `)(?:\s*(?:[-–—]|to)\s*(` + intent.Clock + `))?\b`)
 
 // citedRange is a time or a range in some text.
 type citedRange struct {

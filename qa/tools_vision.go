@@ -13,7 +13,10 @@ const builtinLookTokens = 64
 type Vision func(ctx context.Context, question string, frames [][]byte) (string, error)
 
 // BuiltinVision looks with the built-in captioning model.
-func BuiltinVision(set *models.Set) Vision {
+func BuiltinVision(set *models.Set) Vision { return BriefVision(set, builtinLookTokens) }
+
+// BriefVision is BuiltinVision with replies of up to some tokens.
+func BriefVision(set *models.Set, tokens int) Vision {
 	return func(ctx context.Context, question string, frames [][]byte) (string, error) {
 		ref, err := set.Resolve(ctx, models.DefaultCaptioner)
 		if err != nil {
@@ -23,7 +26,7 @@ func BuiltinVision(set *models.Set) Vision {
 		if err != nil {
 			return "", err
 		}
-		replies, err := model.Generate(ctx, []smolvlm.Prompt{{Images: frames, Text: question, MaxTokens: builtinLookTokens, OneSentence: true}})
+		replies, err := model.Generate(ctx, []smolvlm.Prompt{{Images: frames, Text: question, MaxTokens: tokens, OneSentence: true}})
 		if err != nil {
 			return "", err
 		}

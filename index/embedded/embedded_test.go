@@ -20,12 +20,14 @@ import (
 )
 
 func TestContract(t *testing.T) {
-	indextest.Run(t, func(t *testing.T) index.Store {
-		store, err := embedded.Open(t.Context(), filepath.Join(t.TempDir(), "odd ?#% name.db"), hours(0))
-		require.NoError(t, err)
-		t.Cleanup(func() { assert.NoError(t, store.Close()) })
-		return store
-	})
+	indextest.Run(t, func(t *testing.T) index.Store { return open(t) })
+}
+
+func open(t *testing.T) *embedded.Store {
+	store, err := embedded.Open(t.Context(), filepath.Join(t.TempDir(), "odd ?#% name.db"), hours(0))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, store.Close()) })
+	return store
 }
 
 // hours fills a store with videos of an hour each, which have two frames and a caption for every clip.
@@ -33,7 +35,7 @@ func hours(count int) func(context.Context, index.Store) error {
 	return func(ctx context.Context, store index.Store) error {
 		random := rand.New(rand.NewPCG(1, 1))
 		var points []index.Point
-		for i := range 1800 {
+		for i := range min(count, 1) * 1800 {
 			span := recap.Span{Start: float64(2 * i), End: float64(2*i + 2)}
 			points = append(points, index.Point{Caption: recap.Caption{Level: recap.Frame, Span: span}, Model: "frame", Vector: indextest.UnitVector(random, 768)})
 			if i%2 == 0 {
@@ -91,27 +93,4 @@ func TestOpen_Refills(t *testing.T) {
 	require.ErrorContains(t, err, "the search index is damaged")
 	refilled(true, "damage that a search met")
 	refilled(false, "the repair")
-}
-
-func BenchmarkHundredHours(b *testing.B) {
-	store, err := embedded.Open(b.Context(), filepath.Join(b.TempDir(), "index.db"), hours(100))
-	require.NoError(b, err)
-	defer store.Close()
-	for model, size := range map[string]int{"frame": 768, "text": 384} {
-		b.Run(model, func(b *testing.B) {
-			vector := indextest.UnitVector(rand.New(rand.NewPCG(2, 2)), size)
-			for b.Loop() {
-				_, err := store.Nearest(b.Context(), model, vector, index.Filter{}, 50)
-				require.NoError(b, err)
-			}
-		})
-	}
-	for _, query := range []string{"thing7 place3", "person"} {
-		b.Run(query, func(b *testing.B) {
-			for b.Loop() {
-				_, err := store.Containing(b.Context(), index.Terms(query), index.Filter{}, 50)
-				require.NoError(b, err)
-			}
-		})
-	}
 }

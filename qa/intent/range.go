@@ -33,25 +33,42 @@ func (r Range) In(duration float64) recap.Span {
 	return recap.Span{Start: span.Start, End: max(span.Start, min(span.End, duration))}
 }
 
+// Clock is a regular expression for a time such as 1:02:03.
+const Clock = `\d{1,3}(?::\d\d){1,2}`
+
 const (
 	numbers = `one|two|three|four|five|six|seven|eight|nine|ten`
 	amount  = `(?:\d+(?:\.\d+)?|` + numbers + `)`
 	unit    = `(?:seconds?|secs?|s|minutes?|mins?|hours?)\b`
-	clock   = `\d{1,3}(?::\d\d){1,2}`
-	instant = `(?:` + clock + `|` + amount + `[ -]?` + unit + `|(?:second|minute) \d+)`
+	instant = `(?:` + Clock + `|` + amount + `[ -]?` + unit + `|(?:second|minute) \d+)`
 	ofWhole = `(?: (?:of|in|into) (?:the|this) ` + whole + `)`
+	towards = `at|in|near|towards?`
+	edges   = `beginning|start|end`
 )
 
 var (
 	between = regexp.MustCompile(`(?i)\b(?:between |from |in |at )?(` + instant + `) ?(?:and|to|until|[-–]) ?(` + instant + `)` + ofWhole + `?`)
 	// "For 5 minutes" and "after 5 minutes" tell how long something takes, so only a clock follows before and after.
 	point = regexp.MustCompile(`(?i)\b(?:(?:at|around|near) (?:about |around |the )?(` + instant + `)(?: mark| in\b)?|` +
-		`(before|after|until|since) (` + clock + `))` + ofWhole + `?( ?[ap]\.?m\b)?`)
+		`(before|after|until|since) (` + Clock + `))` + ofWhole + `?( ?[ap]\.?m\b)?`)
 	stretch = regexp.MustCompile(`(?i)\b(?:(?:in|during|over) )?the (first|opening|last|final|past) (` + amount + ` )?(` + unit + `)` + ofWhole + `?`)
-	edge    = regexp.MustCompile(`(?i)\b(?:(?:at|in|near|towards?) the (?:very )?(beginning|start|end)(?:` + ofWhole + `|\s*(?:[,?.]|$))|` +
+	edge    = regexp.MustCompile(`(?i)\b(?:(?:` + towards + `) the (?:very )?(` + edges + `)(?:` + ofWhole + `|\s*(?:[,?.]|$))|` +
 		`^how does (?:it|(?:the|this) ` + whole + `) (begin|start|end)\W*$)`)
+	// part also takes what follows "of", since "the end of the rope" is no time.
+	part     = regexp.MustCompile(`\b(?:during|` + towards + `) the (?:very )?(` + edges + `|middle)\b( of (?:the |this )?\w+)?`)
 	quantity = regexp.MustCompile(`(?i)(` + amount + `)[ -]?(` + unit + `)|(second|minute) (\d+)`)
 )
+
+// Place returns the part of a video that a question names, if it names just one: 0 is the start and 1 the end.
+// It is looser than Read's Range, for a caller that only leans towards that part.
+func Place(question string) (place float64, named bool) {
+	parts := part.FindAllStringSubmatch(strings.ToLower(question), 2)
+	if len(parts) != 1 {
+		return 0, false
+	}
+	of := parts[0][2]
+	return map[string]float64{"middle": 0.5, "end": 1}[parts[0][1]], of == "" || strings.HasSuffix(of, " video") || strings.HasSuffix(of, " clip")
+}
 
 // cutRange finds a time in a question, and returns the question without it.
 func cutRange(question string) (*Range, string) {

@@ -34,7 +34,9 @@ const (
 // choose picks an option even when the videos do not hold the answer; Found then says so.
 func (q *inquiry) choose(ctx context.Context) (recap.Answer, error) {
 	if len(q.source.Videos()) == 1 {
-		if stills, err := q.source.Stills(ctx, q.videos[0].ID, recap.Span{}); err != nil || len(stills) == 0 {
+		if pictured, err := q.pictured(ctx, q.videos[0]); err != nil {
+			return recap.Answer{}, err
+		} else if !pictured {
 			return q.chooseByText(ctx)
 		}
 	}
@@ -83,6 +85,15 @@ func (q *inquiry) choose(ctx context.Context) (recap.Answer, error) {
 	answer := q.chosen(odds, cited)
 	answer.Found = quote != nil || s.present()
 	return answer, nil
+}
+
+// pictured reports whether a video has any still. Nearly all that do have one at their start.
+func (q *inquiry) pictured(ctx context.Context, video recap.Video) (bool, error) {
+	stills, err := q.source.Stills(ctx, video.ID, recap.Span{End: video.KeptFrom + recap.ClipSeconds})
+	if err == nil && len(stills) == 0 {
+		stills, err = q.source.Stills(ctx, video.ID, recap.Span{})
+	}
+	return len(stills) > 0, err
 }
 
 func (q *inquiry) chosen(odds []float64, citations ...recap.Hit) recap.Answer {

@@ -14,6 +14,7 @@ import (
 	"github.com/recap/recap/index"
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/models/smolvlm"
+	"github.com/recap/recap/qa"
 	"github.com/recap/recap/qa/intent"
 )
 
@@ -107,16 +108,11 @@ func (q *inquiry) describe(ctx context.Context, s scene) (recap.Answer, error) {
 	if s.seen != "" || len(s.frames) == 0 {
 		return found(s.told(), s.sure(), s.citation()), nil
 	}
-	model, pictures, err := q.view(ctx, s)
-	if err != nil {
-		return recap.Answer{}, err
+	picture, err := q.source.Picture(ctx, s.Video, s.frames[0].Time)
+	if err == nil {
+		s.seen, err = qa.BriefVision(q.set, captionTokens)(ctx, "Caption the image in one sentence.", [][]byte{picture})
 	}
-	replies, err := model.Generate(ctx, []smolvlm.Prompt{{Images: pictures, Text: "Caption the image in one sentence.", MaxTokens: captionTokens, OneSentence: true}})
-	if err != nil {
-		return recap.Answer{}, err
-	}
-	s.seen = replies[0]
-	return found(s.told(), s.sure(), s.citation()), nil
+	return found(s.told(), s.sure(), s.citation()), err
 }
 
 func (s scene) told() string {

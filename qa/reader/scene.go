@@ -93,9 +93,11 @@ func (q *inquiry) survey(ctx context.Context, s *scene) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	slices.SortStableFunc(frames, func(a, b qa.Frame) int {
-		return cmp.Compare(recap.Cosine(b.Vector, asked), recap.Cosine(a.Vector, asked))
-	})
+	cosineAt := map[float64]float64{}
+	for _, frame := range frames {
+		cosineAt[frame.Time] = recap.Cosine(frame.Vector, asked)
+	}
+	slices.SortStableFunc(frames, func(a, b qa.Frame) int { return cmp.Compare(cosineAt[b.Time], cosineAt[a.Time]) })
 	inside := func(frame qa.Frame) bool { return frame.Overlaps(s.Span) }
 	best := slices.IndexFunc(frames, inside)
 	if best < 0 {
@@ -108,7 +110,7 @@ func (q *inquiry) survey(ctx context.Context, s *scene) (float64, error) {
 			s.frames = append(s.frames, frame)
 		}
 	}
-	return recap.Cosine(frames[best].Vector, asked), nil
+	return cosineAt[frames[best].Time], nil
 }
 
 // captionOf gives the caption of a frame's clip, unless that was written from another shot.
