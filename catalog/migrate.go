@@ -2,9 +2,12 @@ package catalog
 
 import (
 	"context"
-	"database/sql"
 	"embed"
+	"errors"
+	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog/sqlite"
@@ -13,37 +16,86 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// migrate brings the database to the newest format, all at once or not at all. A format's number is the count of
-// migrations applied. A database that is up to date is not written to.
-func migrate(ctx context.Context, db *sqlite.DB) error {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
+func scripts() []string {
+	files, _ := fs.Glob(migrations, "migrations/*.sql") // only a malformed pattern fails
+	return files
+}
+
+// newestFormat is the one that this program writes. A format's number is the count of migrations applied.
+func newestFormat() int { return len(scripts()) }
+
+// format returns the database's, which is 0 if it is new.
+func (tx Tx) format(ctx context.Context) (int, error) {
+	if err := tx.exec(ctx, `CREATE TABLE IF NOT EXISTS formats (number INTEGER PRIMARY KEY)`); err != nil {
+		return 0, err
+	}
+	format, _, err := first(sqlite.All(ctx, tx.q, sqlite.Column[int], `SELECT COALESCE(MAX(number), 0) FROM formats`))
+	if format > newestFormat() {
+		return 0, recap.Errorf(recap.Unavailable, "the library has format %d, and this version of recap reads up to format %d", format, newestFormat()).
+			Fix("upgrade recap, or choose another folder with --data")
+	}
+	return format, err
+}
+
+// migrate brings the database from a format to the newest.
+func (tx Tx) migrate(ctx context.Context, format int) error {
+	for _, file := range scripts()[format:] {
+		script, err := migrations.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		format++
+		if err := tx.exec(ctx, fmt.Sprintf("%s\nINSERT INTO formats VALUES (%d)", script, format)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// migrateFile upgrades SQLite's file, all at once or not at all. One that is up to date is not written to.
+func (c *Catalog) migrateFile(ctx context.Context) error {
+	var format int
+	err := c.Write(ctx, func(tx Tx) (err error) {
+		format, err = tx.format(ctx)
+		return err
+	})
+	if err != nil || format == newestFormat() {
+		return err
+	}
+	if format > 0 {
+		if err := c.snapshot(ctx, format); err != nil {
+			return err
+		}
+	}
+	return c.Write(ctx, func(tx Tx) error { return tx.migrate(ctx, format) })
+}
+
+// snapshotFolder holds the catalog as it was before its last upgrade.
+const snapshotFolder = "before-upgrade"
+
+// snapshot gives the copy its name only once it is whole and on the disk.
+func (c *Catalog) snapshot(ctx context.Context, format int) error {
+	folder := filepath.Join(c.dir, snapshotFolder)
+	partial := filepath.Join(folder, "partial")
+	if err := errors.Join(c.DropSnapshot(), os.Mkdir(folder, 0o700)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(partial, os.O_CREATE|os.O_WRONLY, 0o600) // SQLite would make it readable by all
 	if err != nil {
 		return err
 	}
-	return db.Write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS formats (number INTEGER PRIMARY KEY)`); err != nil {
-			return err
-		}
-		var format int
-		if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(number), 0) FROM formats`).Scan(&format); err != nil {
-			return err
-		}
-		if format > len(files) {
-			return recap.Errorf(recap.Unavailable, "the library has format %d, and this version of recap reads up to format %d", format, len(files)).
-				Fix("upgrade recap, or choose another folder with --data")
-		}
-		for ; format < len(files); format++ {
-			script, err := migrations.ReadFile(files[format])
-			if err != nil {
-				return err
-			}
-			if _, err := tx.ExecContext(ctx, string(script)); err != nil {
-				return err
-			}
-			if _, err := tx.ExecContext(ctx, `INSERT INTO formats VALUES ($1)`, format+1); err != nil {
-				return err
-			}
-		}
+	_, err = c.db.Writer.ExecContext(ctx, `VACUUM INTO $1`, file.Name())
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, c.DropSnapshot())
+	}
+	return os.Rename(partial, filepath.Join(folder, fmt.Sprintf("catalog-format-%d.db", format)))
+}
+
+// DropSnapshot deletes the copy that the last upgrade made, if there is one. Whatever promises to leave no trace of
+// some rows calls it first.
+func (c *Catalog) DropSnapshot() error {
+	if c.shared != nil {
 		return nil
-	})
+	}
+	return os.RemoveAll(filepath.Join(c.dir, snapshotFolder))
 }

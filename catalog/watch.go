@@ -19,13 +19,17 @@ func (w *Watch) columns() []any {
 
 // Watches returns a collection's watches, in the order added.
 func (r Rows) Watches(ctx context.Context, collection string) ([]Watch, error) {
-	return sqlite.All(ctx, r.q, (*Watch).columns, `SELECT id, collection, COALESCE(video, ''), query, min_score, webhook, trusted, added, matches, error
-		FROM watches WHERE collection = $1 ORDER BY added, id`, collection)
+	return r.watches(ctx, `collection = $1`, collection)
 }
 
-// AddWatch adds a watch.
+func (r Rows) watches(ctx context.Context, where string, args ...any) ([]Watch, error) {
+	return sqlite.All(ctx, r.q, (*Watch).columns, `SELECT id, collection, COALESCE(video, ''), query, min_score, webhook, trusted, added, matches, error
+		FROM watches WHERE `+where+` ORDER BY added, id`, args...)
+}
+
+// AddWatch adds a watch, unless there is one with its id.
 func (tx Tx) AddWatch(ctx context.Context, watch Watch) error {
-	return tx.exec(ctx, `INSERT INTO watches VALUES ($1, $2, NULLIF($3, ''), $4, $5, $6, $7, $8, $9, $10)`, watch.columns()...)
+	return tx.exec(ctx, `INSERT INTO watches VALUES ($1, $2, NULLIF($3, ''), $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`, watch.columns()...)
 }
 
 // CountMatch records a match of a watch, and why it was not delivered, if it was not.
@@ -35,7 +39,7 @@ func (tx Tx) CountMatch(ctx context.Context, id, failure string) error {
 
 // DeleteWatch deletes a watch of a collection. The error is NotFound if it has none with that id.
 func (tx Tx) DeleteWatch(ctx context.Context, collection, id string) error {
-	deleted, err := sqlite.All(ctx, tx.SQL, sqlite.Column[string], `DELETE FROM watches WHERE collection = $1 AND id = $2 RETURNING id`, collection, id)
+	deleted, err := sqlite.All(ctx, tx.q, sqlite.Column[string], `DELETE FROM watches WHERE collection = $1 AND id = $2 RETURNING id`, collection, id)
 	if err == nil && len(deleted) == 0 {
 		return recap.Errorf(recap.NotFound, "there is no watch %q", id).Fix("`recap watch list` shows them")
 	}

@@ -13,7 +13,9 @@ type Store interface {
 	Put(ctx context.Context, key string, content io.Reader) error
 	// Get returns a file. The error for a missing one matches fs.ErrNotExist.
 	Get(ctx context.Context, key string) ([]byte, error)
-	// Path returns a local path at which another program can read the file.
+	// Open is Get for a file that may be large. It can be read until ctx ends.
+	Open(ctx context.Context, key string) (File, error)
+	// Path returns a local path at which another program can read the file until ctx ends.
 	Path(ctx context.Context, key string) (string, error)
 	// List returns the keys of the files and folders directly inside a folder, which need not exist.
 	List(ctx context.Context, folder string) ([]string, error)
@@ -21,4 +23,11 @@ type Store interface {
 	Free(ctx context.Context) (uint64, error)
 	// Delete removes a file, or a folder with all that it holds. It need not exist.
 	Delete(ctx context.Context, key string) error
+	io.Closer
+}
+
+// File is an open file of a Store.
+type File interface {
+	io.ReadSeekCloser
+	io.ReaderAt
 }

@@ -79,6 +79,15 @@ func (d *Disk) sync(folder string) error {
 // Get implements Store.
 func (d *Disk) Get(_ context.Context, key string) ([]byte, error) { return d.root.ReadFile(key) }
 
+// Open implements Store.
+func (d *Disk) Open(_ context.Context, key string) (File, error) {
+	file, err := d.root.Open(key)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
 // Path implements Store.
 func (d *Disk) Path(_ context.Context, key string) (string, error) {
 	if _, err := d.root.Stat(key); err != nil {
