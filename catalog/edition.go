@@ -65,6 +65,7 @@ type Findings struct {
 	Paused    string             `json:"paused,omitempty"` // what the work is waiting for
 	Outage    bool               `json:"outage,omitempty"` // that is an endpoint which had worked
 	Stream    Stream             `json:"stream,omitzero"`
+	Precision string             `json:"precision,omitempty"` // of the workers that may build it; empty is that of its Embed recipe
 }
 
 // Loss is a batch that was given up, so that the rest of its video could go on.

@@ -45,7 +45,7 @@ func (tx Tx) migrate(ctx context.Context, format int) error {
 			return err
 		}
 		format++
-		if err := tx.exec(ctx, fmt.Sprintf("%s\nINSERT INTO formats VALUES (%d)", script, format)); err != nil {
+		if err := tx.exec(ctx, fmt.Sprintf("%s\n;INSERT INTO formats VALUES (%d)", script, format)); err != nil {
 			return err
 		}
 	}

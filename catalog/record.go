@@ -2,9 +2,12 @@ package catalog
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"time"
 
+	"github.com/recap/recap"
 	"github.com/recap/recap/catalog/sqlite"
 )
 
@@ -31,6 +34,18 @@ type Original struct {
 
 // UploadKey names the blob that holds an uploaded video.
 func UploadKey(video string) string { return video + "/original" }
+
+// Stores reports whether a video's original belongs in the blob UploadKey. In a cluster every file's does, and its Path
+// only says where it came from.
+func (c *Catalog) Stores(video Record) bool { return video.Path == "" || c.shared != nil }
+
+// Gone explains an error that says that the blob UploadKey is missing. It returns any other, or nil, as it is.
+func (r Record) Gone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return recap.Errorf(recap.NotFound, "the stored copy of %q is gone", r.Name).Fix("upload it again").Wrap(err)
+	}
+	return err
+}
 
 const recordColumns = `id, collection, name, path, hash, size, modified, recorded, added, serving, building, error, cause`
 

@@ -19,8 +19,8 @@ type Request struct {
 	Subtitles  *Subtitles // used in place of any beside or inside the file
 }
 
-// Add queues the file at path, which is never copied, changed or deleted, and returns its video. A file that is not
-// readable media is refused.
+// Add queues the file at path, which is never changed or deleted, and returns its video. Only a cluster keeps a copy.
+// A file that is not readable media is refused.
 //
 // Content that the collection already has is the same video. It is tried again if it had failed, follows its
 // original if that has moved, and is rebuilt as far as other settings or new subtitles require.
@@ -63,15 +63,15 @@ func (p *Pipeline) identify(ctx context.Context, path string, found *arrival) er
 	if found.Hash, err = hashFile(ctx, path); err != nil {
 		return err
 	}
-	if after, err := stat(path); err != nil || after.Size != found.Size || after.Modified != found.Modified {
-		return recap.Errorf(recap.Unreadable, "%q changed while it was being read", found.Name).Fix("add it again once it is fully written")
+	if !inPlace(found.Original) {
+		return changedWhileRead(found.Name)
 	}
 	return nil
 }
 
 // admit makes an arrival a new video, or applies it to the video that has its content.
 func (p *Pipeline) admit(ctx context.Context, found arrival, request Request) (recap.Video, error) {
-	unlock, err := p.lock(ctx, found.Record)
+	ctx, unlock, err := p.lock(ctx, found.Record)
 	if err != nil {
 		return recap.Video{}, err
 	}
@@ -114,7 +114,15 @@ func (p *Pipeline) create(ctx context.Context, found arrival, want wish) error {
 	}
 	next.rerun(catalog.Stages()...)
 	found.Recorded, found.Added = found.file.Recorded, time.Now()
-	return p.build(ctx, found.Record, empty, next)
+	if found.Path == "" || !p.catalog.Stores(found.Record) {
+		return p.build(ctx, found.Record, empty, next)
+	}
+	return p.arrive(ctx, found.ID, func(ctx context.Context) error {
+		if err := p.adopt(ctx, found, found.ID); err != nil {
+			return err
+		}
+		return p.build(ctx, found.Record, empty, next)
+	})
 }
 
 // relocate makes an arrival the video's original, if the one that it had is not as it was.
@@ -122,8 +130,8 @@ func (p *Pipeline) relocate(ctx context.Context, video catalog.Record, found arr
 	if p.untouched(ctx, video) {
 		return video, nil
 	}
-	if found.Path == "" {
-		if err := p.adopt(ctx, found.ID, video.ID); err != nil {
+	if p.catalog.Stores(found.Record) {
+		if err := p.adopt(ctx, found, video.ID); err != nil {
 			return video, err
 		}
 	}

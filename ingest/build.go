@@ -20,7 +20,7 @@ func (p *Pipeline) build(ctx context.Context, video catalog.Record, source catal
 	if source.State != recap.Ready && next.runs(catalog.Scan) && next.runs(catalog.Speech) {
 		video.Serving = edition.ID // the source has nothing that is worth serving meanwhile
 	}
-	err := p.write(ctx, func(tx *change) error {
+	err := p.writeVideo(ctx, video.ID, func(tx *change) error {
 		if err := tx.PutRecord(ctx, video); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (d *draft) edition(source catalog.Edition) catalog.Edition {
 	maps.DeleteFunc(e.Warnings, func(stage catalog.Stage, _ []string) bool { return d.runs(stage) })
 	e.Skipped = slices.DeleteFunc(slices.Clone(e.Skipped), func(stage catalog.Stage) bool { return d.runs(stage) })
 	e.Lost = slices.DeleteFunc(slices.Clone(e.Lost), func(loss catalog.Loss) bool { return d.runs(loss.Stage) })
-	e.Paused, e.Outage = "", false
+	e.Paused, e.Outage, e.Precision = "", false, d.precision
 	if d.runs(catalog.Scan) {
 		e.Frames = e.ID
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
@@ -34,7 +35,7 @@ func (j *job) guarded(ctx context.Context, step func(*job, context.Context) erro
 	case batch && j.task.Crashes >= attempts:
 		return j.giveUp(ctx, crashed)
 	case j.task.Crashes >= 2*attempts:
-		j.countCrashes(ctx, 0) // for the next try
+		j.countCrashes(0) // for the next try
 		return recap.Errorf(recap.Unreadable, "recap died %d times while reading it", j.task.Crashes).Fix("check that memory is not short, and add it again")
 	case batch && j.task.Crashes > 0:
 		if err := j.suspects.Acquire(ctx, 1); err != nil {
@@ -43,10 +44,10 @@ func (j *job) guarded(ctx context.Context, step func(*job, context.Context) erro
 		defer j.suspects.Release(1)
 	}
 	before := j.task.Crashes
-	j.countCrashes(ctx, before+1)
+	j.countCrashes(before + 1)
 	// An interrupted process may exit before a model lets go, so the count is taken back as soon as ctx ends.
 	acquitted := make(chan struct{})
-	acquit := func() { j.countCrashes(ctx, before); close(acquitted) }
+	acquit := func() { j.countCrashes(before); close(acquitted) }
 	stop := context.AfterFunc(ctx, acquit)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -61,12 +62,16 @@ func (j *job) guarded(ctx context.Context, step func(*job, context.Context) erro
 	return step(j, ctx)
 }
 
-// countCrashes stores the count, if it can: a full disk must be reported by the work itself.
-func (j *job) countCrashes(ctx context.Context, count int) {
-	ctx = context.WithoutCancel(ctx)
-	_ = j.catalog.Write(ctx, func(tx catalog.Tx) error {
+// countCrashes stores the count, if it can: a full disk must be reported by the work itself. It waits for a database
+// that is down, whose crash is not the task's, and writes even if the job has lost its lock.
+func (j *job) countCrashes(count int) {
+	ctx := context.Background()
+	set := func(tx catalog.Tx) error {
 		return tx.SetCrashes(ctx, j.args.Edition, j.args.Task, j.args.Number, count)
-	})
+	}
+	for catalog.Unreachable(j.catalog.WriteVideo(ctx, j.args.Video, set)) && !j.stopping.Load() {
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 // giveUp completes a batch without results, and names what is missing.

@@ -13,7 +13,7 @@ func (j *job) finish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := j.lock(ctx, j.video)
+	ctx, unlock, err := j.lock(ctx, j.video)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (j *job) finish(ctx context.Context) error {
 	}
 	// Whoever waits for the video may stop the workers as soon as it is ready, so the last steps ignore that.
 	ctx = context.WithoutCancel(ctx)
-	err = j.catalog.Write(ctx, func(inner catalog.Tx) error {
+	err = j.catalog.WriteVideo(ctx, j.video.ID, func(inner catalog.Tx) error {
 		tx := &change{Tx: inner}
 		j.edition.State, j.edition.Progress, j.edition.Work, j.edition.Paused = recap.Ready, 1, 0, ""
 		warn(&j.edition, catalog.Embed, warnings...)

@@ -29,14 +29,19 @@ func (p *Pipeline) followAll(ctx context.Context) {
 		videos, err := p.catalog.LiveStreams(ctx)
 		p.logFailure(ctx, "cannot list the live streams", err)
 		for _, video := range videos {
-			if p.streams.holds(func(id string) bool { return id == video.ID }) {
+			if p.streams.holds(func(id string) bool { return id == video.ID }) || !p.mayFollow(ctx, video) {
 				continue
 			}
-			if ctx, release, err := p.streams.take(ctx, video.ID); err == nil {
-				followers.Go(func() {
-					defer release()
-					p.logFailure(ctx, "cannot follow a stream", p.follow(ctx, video), "video", video.ID)
-				})
+			ctx, release, err := p.streams.takeAll(ctx, p.shared, video.ID, streamLock(video.ID))
+			if err != nil {
+				continue
+			}
+			followers.Go(func() {
+				defer release()
+				p.logFailure(ctx, "cannot follow a stream", p.follow(ctx, video), "video", video.ID)
+			})
+			if p.shared != nil { // the next is left for another process, until the next round
+				break
 			}
 		}
 		select {
@@ -48,8 +53,9 @@ func (p *Pipeline) followAll(ctx context.Context) {
 }
 
 // unfollow ends a video's follower, if it has one. Another starts if the video is still live.
-func (p *Pipeline) unfollow(id string) {
+func (p *Pipeline) unfollow(ctx context.Context, id string) error {
 	p.streams.cancel(func(other string) bool { return other == id })()
+	return p.shared.Evict(ctx, streamLock(id))
 }
 
 func (p *Pipeline) logFailure(ctx context.Context, message string, err error, attributes ...any) {

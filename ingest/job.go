@@ -38,7 +38,7 @@ func (p *Pipeline) load(ctx context.Context, rows catalog.Rows, args jobArgs) (*
 
 // update runs do in a transaction, with the job as it is now, and stores the edition as do leaves it.
 func (j *job) update(ctx context.Context, do func(tx *change, now *job) error) error {
-	return j.write(ctx, func(tx *change) error {
+	return j.writeVideo(ctx, j.args.Video, func(tx *change) error {
 		now, err := j.load(ctx, tx.Rows, j.args)
 		if err != nil {
 			return err

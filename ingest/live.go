@@ -64,7 +64,7 @@ func (p *Pipeline) AddStream(ctx context.Context, address string, trusted bool, 
 		ID: catalog.NewID(), Collection: cmp.Or(request.Collection, recap.DefaultCollection), Name: camera.Name(), Recorded: time.Now(), Added: time.Now(),
 	}
 	video.Hash = fmt.Sprintf("%s%x", catalog.StreamHash, sha256.Sum256([]byte(camera.Identity())))
-	unlock, err := p.lock(ctx, video)
+	ctx, unlock, err := p.lock(ctx, video)
 	if err != nil {
 		return recap.Video{}, err
 	}
@@ -74,6 +74,11 @@ func (p *Pipeline) AddStream(ctx context.Context, address string, trusted bool, 
 	} else if ok {
 		video = known
 	}
+	ctx, release, err := p.shared.Lock(ctx, arrivalLock(video.ID))
+	if err != nil {
+		return recap.Video{}, err
+	}
+	defer release()
 	recipes, err := p.pinStream(ctx, video, source.HasSound(), request.Settings)
 	if err == nil {
 		err = p.goLive(ctx, video, address, recipes, catalog.Stream{Trusted: trusted, Retention: request.Settings.Retention})
@@ -106,7 +111,7 @@ func (p *Pipeline) pinStream(ctx context.Context, video catalog.Record, sound bo
 
 // goLive makes a video's serving edition live, creating both if need be. The caller has locked the video, and sweeps.
 func (p *Pipeline) goLive(ctx context.Context, video catalog.Record, address string, recipes map[catalog.Stage]catalog.Recipe, asked catalog.Stream) error {
-	if err := p.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.SetSweep(ctx, video.ID, true) }); err != nil {
+	if err := p.noteSweep(ctx, video.ID); err != nil {
 		return err
 	}
 	before, _ := p.catalog.Blobs().Get(ctx, catalog.AddressKey(video.ID)) // there is none unless it is live
@@ -133,6 +138,7 @@ func (p *Pipeline) goLive(ctx context.Context, video catalog.Record, address str
 		}
 		same = same && maps.Equal(edition.Recipes, recipes) && edition.Stream.Trusted == asked.Trusted
 		edition.State, edition.Recipes, edition.Progress, edition.Stream.Trusted = recap.Live, recipes, 0, asked.Trusted
+		edition.Precision = recipes[catalog.Scan].Precision
 		edition.Stream.Retention = cmp.Or(asked.Retention, edition.Stream.Retention, DefaultRetention)
 		video.Serving, video.Building, video.Error = edition.ID, edition.ID, ""
 		if err := tx.PutRecord(ctx, video); err != nil {
@@ -141,7 +147,7 @@ func (p *Pipeline) goLive(ctx context.Context, video catalog.Record, address str
 		return cmp.Or(tx.PutEdition(ctx, edition), tx.dropTasks(ctx, edition.ID, finishTask), tx.resume(ctx, edition.ID))
 	})
 	if err == nil && !same {
-		p.unfollow(video.ID)
+		err = p.unfollow(ctx, video.ID)
 		signal(p.newStream)
 	}
 	return err
@@ -159,7 +165,7 @@ func (tx *change) checkStreams(ctx context.Context, edition catalog.Edition) err
 // StopStream ends the following of the stream with an id, and forgets its address. What it has is kept, and it
 // becomes ready once its last segment and its summary are written. Stopping it again does nothing.
 func (p *Pipeline) StopStream(ctx context.Context, id string) (recap.Video, error) {
-	video, unlock, err := p.lockID(ctx, id)
+	ctx, video, unlock, err := p.lockID(ctx, id)
 	if err != nil {
 		return recap.Video{}, err
 	}

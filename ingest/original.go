@@ -49,14 +49,23 @@ func (c cancellable) Read(buffer []byte) (int, error) {
 	return c.reader.Read(buffer)
 }
 
-// untouched reports whether a video's original is in its place, with the size and time stamp that it had.
+// untouched reports whether a video's original is where the library reads it.
 func (p *Pipeline) untouched(ctx context.Context, video catalog.Record) bool {
-	if video.Path == "" {
-		_, err := p.catalog.Blobs().Path(ctx, catalog.UploadKey(video.ID))
-		return err == nil
+	if !p.catalog.Stores(video) {
+		return inPlace(video.Original)
 	}
-	now, err := stat(video.Path)
-	return err == nil && now.Size == video.Size && now.Modified == video.Modified
+	file, err := p.catalog.Blobs().Open(ctx, catalog.UploadKey(video.ID))
+	return err == nil && file.Close() == nil
+}
+
+// inPlace reports whether a file is at its path on this machine, with the size and time stamp that it had.
+func inPlace(file catalog.Original) bool {
+	now, err := stat(file.Path)
+	return err == nil && now.Size == file.Size && now.Modified == file.Modified
+}
+
+func changedWhileRead(name string) error {
+	return recap.Errorf(recap.Unreadable, "%q changed while it was being read", name).Fix("add it again once it is fully written")
 }
 
 // locate returns the path of a video's original, or an error if that is gone or holds other content.
@@ -65,13 +74,15 @@ func (p *Pipeline) locate(ctx context.Context, video catalog.Record) (string, er
 		return "", recap.Errorf(recap.Invalid, "%s is a stream, so there is no original to read again", video.Name).
 			Fix("redo only clip, segment, summary or embed")
 	}
-	if video.Path == "" {
+	if p.catalog.Stores(video) {
 		path, err := p.catalog.Blobs().Path(ctx, catalog.UploadKey(video.ID))
-		if err != nil {
-			return "", recap.Errorf(recap.NotFound, "the stored copy of %q is gone", video.Name).Fix("upload it again").Wrap(err)
-		}
-		return path, nil
+		return path, video.Gone(err)
 	}
+	return locateFile(ctx, video)
+}
+
+// locateFile is locate for an original that is read at its path.
+func locateFile(ctx context.Context, video catalog.Record) (string, error) {
 	now, err := stat(video.Path)
 	if err == nil && now.Size == video.Size {
 		if now.Hash = video.Hash; now.Modified != video.Modified {
@@ -112,7 +123,7 @@ func (j *job) decode(ctx context.Context, read func(media.File) error) error {
 // renamed makes an error about a stored upload speak of the name that it came with.
 func renamed(err error, path string, video catalog.Record) error {
 	known, ok := errors.AsType[*recap.Error](err)
-	if !ok || video.Path != "" {
+	if !ok || path == video.Path {
 		return err
 	}
 	names := strings.NewReplacer(path, video.Name, strconv.Quote(filepath.Base(path)), strconv.Quote(video.Name))

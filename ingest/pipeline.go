@@ -7,7 +7,8 @@
 //	listen ─┘        ├─ clip ────────────────────┘
 //	                 └─ embed (captions that were stored without vectors)
 //
-// A live stream has a follower in place of scan, listen, plan and clip.
+// A live stream has a follower in place of scan, listen, plan and clip. In a cluster many processes run the jobs; see
+// crew.go for which do, and exclusion.go for how they keep out of each other's way.
 package ingest
 
 import (
@@ -24,12 +25,14 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/catalog/postgres"
 	"github.com/recap/recap/index"
 )
 
-// Config is what a Pipeline works with. The caller owns these, and must be the only process that writes to them.
+// Config is what a Pipeline works with. The caller owns these. Outside a cluster it must be the only process that writes to them.
 type Config struct {
 	Live    Live
+	Role    Role
 	Catalog *catalog.Catalog
 	Index   index.Store
 	Models  Models
@@ -47,6 +50,10 @@ type Pipeline struct {
 	log     *slog.Logger
 	cores   int
 	live    Live
+	role    Role
+	own     func() string // the precision in which this process runs the models
+	shared  *postgres.DB  // nil outside a cluster
+	crew    atomic.Pointer[crew]
 
 	keys    sync.Map        // an endpoint's URL to its key
 	videos  claims[content] // held while a video's editions change
@@ -61,16 +68,18 @@ type Pipeline struct {
 	liveCores *semaphore.Weighted // held while a stream's clip is captioned on this machine
 	newStream chan struct{}
 
-	queue     atomic.Pointer[river.Client[*sql.Tx]] // nil unless started
+	queue     atomic.Pointer[river.Client[*sql.Tx]] // outside a cluster, nil unless started
 	wake      chan string                           // names queues that have new jobs
 	startStop sync.Mutex
 	stop      func()
+	stopping  atomic.Bool
 }
 
 // content identifies a video before it has an id.
 type content struct{ collection, hash string }
 
-// Open returns a Pipeline whose workers are not started. It finishes any deletion that a crash interrupted.
+// Open returns a Pipeline whose workers are not started. It finishes any deletion that a crash interrupted, which in a
+// cluster is left to the processes that are started.
 func Open(ctx context.Context, config Config) (*Pipeline, error) {
 	p := &Pipeline{
 		catalog: config.Catalog,
@@ -80,6 +89,9 @@ func Open(ctx context.Context, config Config) (*Pipeline, error) {
 		cores:   runtime.GOMAXPROCS(0),
 		wake:    make(chan string, 64),
 		live:    config.Live,
+		role:    config.Role,
+		own:     config.Models.Precision,
+		shared:  config.Catalog.Shared(),
 
 		suspects:  semaphore.NewWeighted(1),
 		newStream: make(chan struct{}, 1),
@@ -89,14 +101,14 @@ func Open(ctx context.Context, config Config) (*Pipeline, error) {
 	for _, endpoint := range config.Endpoints {
 		p.remember(endpoint)
 	}
-	videos, err := p.catalog.Sweeps(ctx)
-	for _, video := range videos {
-		p.tidy(ctx, video)
+	if p.shared != nil {
+		return p, p.join(ctx)
 	}
-	return p, err
+	return p, p.sweepAll(ctx)
 }
 
-// Changed returns a channel that is closed at the next change to any video. Take it before reading the video.
+// Changed returns a channel that is closed at the next change that this process makes to any video.
+// Take it before reading the video.
 func (p *Pipeline) Changed() <-chan struct{} { return *p.changed.Load() }
 
 func (p *Pipeline) announce() { close(*p.changed.Swap(new(make(chan struct{})))) }
@@ -105,28 +117,6 @@ func (p *Pipeline) remember(endpoint recap.Endpoint) {
 	if endpoint.URL != "" && endpoint.Key != "" {
 		p.keys.Store(endpoint.URL, endpoint.Key)
 	}
-}
-
-// lock waits until nothing else is changing a video's editions.
-func (p *Pipeline) lock(ctx context.Context, video catalog.Record) (unlock func(), err error) {
-	_, unlock, err = p.videos.take(ctx, content{video.Collection, video.Hash})
-	return unlock, err
-}
-
-// lockID locks the video with an id, and returns it as it then is.
-func (p *Pipeline) lockID(ctx context.Context, id string) (catalog.Record, func(), error) {
-	video, err := p.record(ctx, id)
-	if err != nil {
-		return video, nil, err
-	}
-	unlock, err := p.lock(ctx, video)
-	if err != nil {
-		return video, nil, err
-	}
-	if video, err = p.record(ctx, id); err != nil {
-		unlock()
-	}
-	return video, unlock, err
 }
 
 func (p *Pipeline) record(ctx context.Context, id string) (catalog.Record, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 
@@ -18,40 +19,17 @@ import (
 )
 
 // Start starts the workers, which resume every unfinished video and run until Stop. A second call does nothing.
-func (p *Pipeline) Start(ctx context.Context) error {
+func (p *Pipeline) Start(ctx context.Context) (err error) {
 	p.startStop.Lock()
 	defer p.startStop.Unlock()
-	if p.stop != nil {
-		return nil
+	switch {
+	case p.stop != nil:
+	case p.shared != nil:
+		p.stop, err = p.startShared(ctx)
+	default:
+		p.stop, err = p.startAlone(ctx)
 	}
-	client, err := p.newClient(ctx)
-	if err != nil {
-		return sqlite.Explain(err)
-	}
-	p.queue.Store(client)
-	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	// No other process runs these jobs, so any that are marked as running died with an earlier one. The tasks
-	// are the record of what is left, and the queue is filled from them afresh.
-	if _, err = p.catalog.SQL().ExecContext(ctx, `DELETE FROM river_job`); err == nil {
-		err = p.requeue(ctx)
-	}
-	if err == nil {
-		err = client.Start(life)
-	}
-	if err != nil {
-		cancel()
-		p.queue.Store(nil)
-		return sqlite.Explain(err)
-	}
-	var watcher sync.WaitGroup
-	watcher.Go(func() { p.watch(life) })
-	watcher.Go(func() { p.followAll(life) })
-	p.stop = func() {
-		cancel()
-		<-client.Stopped()
-		watcher.Wait()
-	}
-	return nil
+	return sqlite.Explain(err)
 }
 
 // Stop cancels the running jobs and waits for them. The next Start resumes their videos.
@@ -59,31 +37,105 @@ func (p *Pipeline) Stop() error {
 	p.startStop.Lock()
 	defer p.startStop.Unlock()
 	if p.stop != nil {
+		p.stopping.Store(true)
 		p.stop()
 		p.stop = nil
-		p.queue.Store(nil)
+		p.stopping.Store(false)
 	}
 	return nil
 }
 
-func (p *Pipeline) newClient(ctx context.Context) (*river.Client[*sql.Tx], error) {
-	driver := localDriver{riversqlite.New(p.catalog.SQL()), p.wake}
-	logger := slog.New(errorsOnly{p.log.Handler()})
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: logger})
+func (p *Pipeline) startAlone(ctx context.Context) (stop func(), err error) {
+	if err := p.migrateQueue(ctx); err != nil {
+		return nil, err
+	}
+	client, err := p.newClient(p.queues())
 	if err != nil {
 		return nil, err
 	}
-	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+	p.queue.Store(client)
+	// No other process runs these jobs, so any that are marked as running died with an earlier one. The tasks
+	// are the record of what is left, and the queue is filled from them afresh.
+	if _, err = p.catalog.SQL().ExecContext(ctx, `DELETE FROM river_job`); err == nil {
+		err = p.requeue(ctx)
+	}
+	var stopWork func()
+	if err == nil {
+		stopWork, err = p.work(ctx, client, p.watch)
+	}
+	if err != nil {
+		p.queue.Store(nil)
 		return nil, err
 	}
+	return func() { stopWork(); p.queue.Store(nil) }, nil
+}
+
+// work runs a client's jobs, the followers of streams and some more loops, until stop.
+func (p *Pipeline) work(ctx context.Context, client *river.Client[*sql.Tx], loops ...func(context.Context)) (stop func(), err error) {
+	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	if err := client.Start(life); err != nil {
+		cancel()
+		return nil, err
+	}
+	stopLoops := background(life, append(loops, p.followAll)...)
+	return func() {
+		cancel()
+		<-client.Stopped()
+		stopLoops()
+	}, nil
+}
+
+// background runs loops until ctx ends or stop is called, which waits for them.
+func background(ctx context.Context, loops ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	return func() { cancel(); running.Wait() }
+}
+
+// every calls do now and at each interval, until ctx ends.
+func every(ctx context.Context, interval time.Duration, do func()) {
+	for tick := time.Tick(interval); ctx.Err() == nil; {
+		do()
+		select {
+		case <-ctx.Done():
+		case <-tick:
+		}
+	}
+}
+
+func (p *Pipeline) driver() riverdriver.Driver[*sql.Tx] {
+	if p.shared != nil {
+		return riverdatabasesql.NewWithPgxListener(p.catalog.SQL(), p.shared.Listeners)
+	}
+	return localDriver{riversqlite.New(p.catalog.SQL()), p.wake}
+}
+
+func (p *Pipeline) migrateQueue(ctx context.Context) error {
+	ctx, unlock, err := p.shared.Lock(ctx, "queue")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	migrator, err := rivermigrate.New(p.driver(), &rivermigrate.Config{Logger: slog.New(errorsOnly{p.log.Handler()})})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	return err
+}
+
+// newClient returns a client that works some queues. Without any, it only adds jobs.
+func (p *Pipeline) newClient(queues map[string]river.QueueConfig) (*river.Client[*sql.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker{p: p})
-	return river.NewClient(driver, &river.Config{
-		Queues:                      p.queues(),
+	return river.NewClient(p.driver(), &river.Config{
+		Queues:                      queues,
 		Workers:                     workers,
-		Logger:                      logger,
+		Logger:                      slog.New(errorsOnly{p.log.Handler()}),
 		JobTimeout:                  -1,
-		RescueStuckJobsAfter:        30 * 24 * time.Hour, // a scan may take days, and Start does the rescuing
+		RescueStuckJobsAfter:        30 * 24 * time.Hour, // a scan may take days, so startAlone and rescue do the rescuing
 		MaxAttempts:                 attempts,
 		FetchCooldown:               river.FetchCooldownMin,
 		CompletedJobRetentionPeriod: time.Second,
@@ -138,9 +190,14 @@ type change struct {
 
 // write runs do in a transaction, and then tells the workers and those who wait on Changed.
 func (p *Pipeline) write(ctx context.Context, do func(*change) error) error {
+	return p.writeVideo(ctx, "", do)
+}
+
+// writeVideo is write for a transaction that keeps to the video with an id.
+func (p *Pipeline) writeVideo(ctx context.Context, id string, do func(*change) error) error {
 	defer p.announce()
 	queues := map[string]bool{}
-	err := p.catalog.Write(ctx, func(tx catalog.Tx) error { return do(&change{tx, p, queues}) })
+	err := p.catalog.WriteVideo(ctx, id, func(tx catalog.Tx) error { return do(&change{tx, p, queues}) })
 	for queue := range queues {
 		select {
 		case p.wake <- queue:

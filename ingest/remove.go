@@ -11,16 +11,18 @@ import (
 // Remove stops the jobs of the video with an id, and deletes its rows, index points and stored files. An original
 // on the local disk stays.
 func (p *Pipeline) Remove(ctx context.Context, id string) error {
-	_, unlock, err := p.lockID(ctx, id)
+	ctx, _, unlock, err := p.lockID(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	err = p.write(ctx, func(tx *change) error {
-		if err := tx.DeleteRecord(ctx, id); err != nil {
-			return err
-		}
-		return tx.SetSweep(ctx, id, true)
+	err = p.catalog.Delete(ctx, id, func() error {
+		return p.writeVideo(ctx, id, func(tx *change) error {
+			if err := tx.DeleteRecord(ctx, id); err != nil {
+				return err
+			}
+			return tx.SetSweep(ctx, id, true)
+		})
 	})
 	if err != nil {
 		return err
@@ -29,7 +31,7 @@ func (p *Pipeline) Remove(ctx context.Context, id string) error {
 }
 
 // store saves a change to a video that may leave blobs or points unused. The caller then sweeps; if it dies
-// first, the next Open does.
+// first, sweepAll does.
 func (tx *change) store(ctx context.Context, video catalog.Record) error {
 	if err := tx.PutRecord(ctx, video); err != nil {
 		return err
@@ -37,10 +39,65 @@ func (tx *change) store(ctx context.Context, video catalog.Record) error {
 	return tx.SetSweep(ctx, video.ID, true)
 }
 
+// noteSweep precedes the storing of blobs or points that no row refers to yet.
+func (p *Pipeline) noteSweep(ctx context.Context, id string) error {
+	return p.catalog.WriteVideo(ctx, id, func(tx catalog.Tx) error { return tx.SetSweep(ctx, id, true) })
+}
+
+// arrive runs store, which stores the blobs of a new video and then its rows. If it gets no further than the blobs,
+// they are deleted.
+func (p *Pipeline) arrive(ctx context.Context, id string, store func(context.Context) error) error {
+	ctx, release, err := p.shared.Lock(ctx, arrivalLock(id))
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err = p.noteSweep(ctx, id); err == nil {
+		err = store(ctx)
+	}
+	p.discard(context.WithoutCancel(ctx), id)
+	return err
+}
+
+// discard deletes what is stored under an id, unless it became a video.
+func (p *Pipeline) discard(ctx context.Context, id string) {
+	if _, found, err := p.catalog.Record(ctx, id); err == nil && !found {
+		p.tidy(ctx, id)
+	}
+}
+
+// sweepAll finishes the sweeps that others have left. It passes over the videos that are still arriving.
+func (p *Pipeline) sweepAll(ctx context.Context) error {
+	videos, err := p.catalog.Sweeps(ctx)
+	for _, id := range videos {
+		p.sweepLeft(ctx, id)
+	}
+	return err
+}
+
+func (p *Pipeline) sweepLeft(ctx context.Context, id string) {
+	ctx, release, err := p.shared.TryLock(ctx, arrivalLock(id), func() {})
+	if err != nil {
+		return
+	}
+	defer release()
+	video, found, err := p.catalog.Record(ctx, id)
+	if found {
+		release() // whoever holds the video's lock may be waiting for this one
+		var unlock func()
+		if ctx, unlock, err = p.lock(ctx, video); err == nil {
+			defer unlock()
+		}
+	}
+	if err == nil {
+		p.tidy(ctx, id)
+	}
+}
+
 // tidy sweeps after a change that stands whether or not the sweep succeeds.
 func (p *Pipeline) tidy(ctx context.Context, id string) {
 	if err := p.sweep(ctx, id); err != nil {
-		p.log.WarnContext(ctx, "cannot delete unused files; the next start tries again", "video", id, "error", err)
+		p.log.WarnContext(ctx, "cannot delete unused files; it is tried again later", "video", id, "error", err)
 	}
 }
 
@@ -53,14 +110,15 @@ func (p *Pipeline) sweep(ctx context.Context, id string) error {
 		return err
 	}
 	// Jobs of other editions must end first, or they would write more. One that finishes writes only under the lock.
-	wait := p.jobs.cancel(func(job jobArgs) bool {
-		return job.Video == id && job.Edition != video.Building && job.Task != finishTask
-	})
-	wait()
-	if serving, _, err := p.catalog.Edition(ctx, video.Serving); err != nil {
+	if err := p.endJobs(ctx, id, func(job jobArgs) bool { return job.Edition != video.Building && job.Task != finishTask }); err != nil {
 		return err
-	} else if serving.State != recap.Live {
-		p.unfollow(id)
+	}
+	serving, _, err := p.catalog.Edition(ctx, video.Serving)
+	if err == nil && serving.State != recap.Live {
+		err = p.unfollow(ctx, id)
+	}
+	if err != nil {
+		return err
 	}
 	unused := []string{id}
 	if found {
@@ -76,11 +134,11 @@ func (p *Pipeline) sweep(ctx context.Context, id string) error {
 	if err := p.index.Delete(ctx, id, video.Serving); err != nil {
 		return err
 	}
-	return p.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.SetSweep(ctx, id, false) })
+	return p.catalog.WriteVideo(ctx, id, func(tx catalog.Tx) error { return tx.SetSweep(ctx, id, false) })
 }
 
 func (p *Pipeline) unusedBlobs(ctx context.Context, video catalog.Record) ([]string, error) {
-	used := map[string]bool{catalog.UploadKey(video.ID): video.Path == ""}
+	used := map[string]bool{catalog.UploadKey(video.ID): p.catalog.Stores(video)}
 	for _, id := range []string{video.Serving, video.Building} {
 		edition, found, err := p.catalog.Edition(ctx, id)
 		if err != nil {

@@ -37,7 +37,7 @@ func (f *follower) expire(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := f.expireFiles(ctx, old, tasks); err != nil {
+	if err := cmp.Or(f.catalog.DropSnapshot(), f.expireFiles(ctx, old, tasks)); err != nil {
 		return err
 	}
 	return f.update(ctx, func(tx *change, now *job) (err error) {

@@ -18,13 +18,13 @@ func (p *Pipeline) Redo(ctx context.Context, id string, settings recap.Settings,
 			return recap.Video{}, recap.Errorf(recap.Invalid, "%q is not a stage", stage).Fix("choose among %v", catalog.Stages())
 		}
 	}
-	video, unlock, err := p.lockID(ctx, id)
+	ctx, video, unlock, err := p.lockID(ctx, id)
 	if err != nil {
 		return recap.Video{}, err
 	}
 	defer unlock()
 	want := wish{settings: settings, redo: true, stages: stages}
-	if p.untouched(ctx, video) {
+	if inPlace(video.Original) {
 		want.beside = video.Path
 	}
 	if err := p.revise(ctx, video, want); err != nil {
@@ -73,7 +73,7 @@ func (p *Pipeline) revise(ctx context.Context, video catalog.Record, want wish) 
 		return p.abandon(ctx, video)
 	case unfinished && len(forced) == 0 && maps.Equal(next.recipes, building.Recipes):
 		return p.retry(ctx, video)
-	case next.runs(catalog.Scan, catalog.Speech, catalog.Text):
+	case next.runs(catalog.Scan, catalog.Speech, catalog.Text) && !p.untouched(ctx, video):
 		if _, err := p.locate(ctx, video); err != nil {
 			return err
 		}

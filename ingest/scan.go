@@ -39,6 +39,9 @@ func (j *job) scan(ctx context.Context) error {
 	var report media.Report
 	err := j.decode(ctx, func(probed media.File) (err error) {
 		file = probed
+		if j.shared != nil && slices.Contains(stages, catalog.Scan) {
+			defer background(ctx, j.lookAhead)()
+		}
 		report, err = j.look(ctx, file, slices.Contains(stages, catalog.Scan), noText == nil, sheets)
 		return err
 	})

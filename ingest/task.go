@@ -22,6 +22,7 @@ const (
 	textTask    catalog.Kind = "text"    // its sheets are a blob; input: their span
 	mergeTask   catalog.Kind = "merge"   // joins on-screen text across batches
 	clipTask    catalog.Kind = "clip"    // input: the runs to caption
+	aheadTask   catalog.Kind = "ahead"   // a clip task's work, begun during the scan; its result is a blob
 	embedTask   catalog.Kind = "embed"   // input: a level
 	segmentTask catalog.Kind = "segment" // its number is the segment's
 	summaryTask catalog.Kind = "summary"
@@ -60,9 +61,10 @@ func steps() []step {
 		{speechTask, (*job).transcribe, planned},
 		{textTask, (*job).read, []catalog.Kind{planTask, speechTask}},
 		{embedTask, (*job).embed, planned},
-		{clipTask, (*job).caption, planned},
+		{clipTask, (*job).captionUnlessAhead, planned},
+		{aheadTask, (*job).captionAhead, nil},
 		{summaryTask, (*job).summary, slices.Concat(children, []catalog.Kind{segmentTask})},
-		{finishTask, (*job).finish, slices.Concat(children, []catalog.Kind{segmentTask, summaryTask, embedTask})},
+		{finishTask, (*job).finish, slices.Concat(children, []catalog.Kind{segmentTask, summaryTask, embedTask, aheadTask})},
 	}
 }
 
@@ -79,21 +81,30 @@ func input(value any) []byte {
 const longVideo = 30 * 60
 
 // queueFor keeps decoding, which lasts as long as the video is long, from holding up batches or shorter videos.
-func queueFor(kind catalog.Kind, duration float64) string {
+// In a cluster each precision has queues of its own, so that a video's captions do not depend on who wrote them.
+func (p *Pipeline) queueFor(kind catalog.Kind, duration float64, precision string) string {
+	queue := string(kind)
 	switch {
 	case kind != scanTask && kind != listenTask:
-		return river.QueueDefault
+		queue = river.QueueDefault
 	case duration > longVideo:
-		return "long_" + string(kind)
+		queue = "long_" + queue
 	}
-	return string(kind)
+	if p.shared != nil {
+		queue += "-" + precision
+	}
+	return queue
 }
 
 func (p *Pipeline) queues() map[string]river.QueueConfig {
-	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: p.window()}}
+	batches, precision := p.window(), ""
+	if p.shared != nil { // a job that waited here for a core might have had one elsewhere
+		batches, precision = p.cores, p.own()
+	}
+	queues := map[string]river.QueueConfig{p.queueFor(clipTask, 0, precision): {MaxWorkers: batches}}
 	for _, kind := range []catalog.Kind{scanTask, listenTask} {
-		queues[queueFor(kind, 0)] = river.QueueConfig{MaxWorkers: max(2, p.cores/4)}
-		queues[queueFor(kind, longVideo+1)] = river.QueueConfig{MaxWorkers: max(1, p.cores/8)}
+		queues[p.queueFor(kind, 0, precision)] = river.QueueConfig{MaxWorkers: max(2, p.cores/4)}
+		queues[p.queueFor(kind, longVideo+1, precision)] = river.QueueConfig{MaxWorkers: max(1, p.cores/8)}
 	}
 	return queues
 }
@@ -101,6 +112,11 @@ func (p *Pipeline) queues() map[string]river.QueueConfig {
 // window is how many of an edition's tasks are in the queue at once. It fills the cores while one job commits, and
 // being no larger it makes videos take turns.
 func (p *Pipeline) window() int { return p.cores + 1 }
+
+// windowOf is window for all the processes that may work on an edition.
+func (p *Pipeline) windowOf(edition catalog.Edition) int {
+	return cmp.Or(p.workersOf(edition).cores(), p.cores) + 1
+}
 
 // add gives an edition more tasks. The caller stores the edition.
 func (tx *change) add(ctx context.Context, edition *catalog.Edition, tasks ...catalog.Task) error {
@@ -144,16 +160,17 @@ func (tx *change) advance(ctx context.Context, edition catalog.Edition) error {
 	if err != nil {
 		return err
 	}
-	tasks, err := ready(ctx, tx.Rows, edition.ID, tx.p.window())
+	window := tx.p.windowOf(edition)
+	tasks, err := ready(ctx, tx.Rows, edition.ID, window)
 	if err != nil {
 		return err
 	}
-	for _, task := range tasks[:min(len(tasks), max(0, tx.p.window()-queued))] {
+	for _, task := range tasks[:min(len(tasks), max(0, window-queued))] {
 		task.Queued = true
 		if err := tx.PutTask(ctx, edition.ID, task); err != nil {
 			return err
 		}
-		queue := queueFor(task.Kind, edition.Duration)
+		queue := tx.p.queueFor(task.Kind, edition.Duration, precisionOf(edition))
 		tx.queues[queue] = true
 		args := jobArgs{Video: edition.Video, Edition: edition.ID, Task: task.Kind, Number: task.Number}
 		if _, err := client.InsertTx(ctx, tx.SQL, args, &river.InsertOpts{Queue: queue}); err != nil {
@@ -176,7 +193,8 @@ func ready(ctx context.Context, rows catalog.Rows, edition string, few int) ([]c
 	for _, step := range steps() {
 		for _, task := range first[step.kind] {
 			blocks := func(kind catalog.Kind) bool { return len(first[kind]) > 0 && first[kind][0].Start < task.End }
-			if !task.Queued && !slices.ContainsFunc(step.after, blocks) {
+			begun := func(ahead catalog.Task) bool { return task.Kind == clipTask && ahead.Start == task.Start }
+			if !task.Queued && !slices.ContainsFunc(step.after, blocks) && !slices.ContainsFunc(first[aheadTask], begun) {
 				tasks = append(tasks, task)
 			}
 		}

@@ -19,6 +19,8 @@ import (
 type Upload struct {
 	pipeline *Pipeline
 	record   catalog.Record
+	held     context.Context // of the lock that keeps other processes from sweeping it
+	release  func()
 }
 
 // Receive streams body to the library's store, under a generated key: name is only what the video will be called.
@@ -27,8 +29,14 @@ func (p *Pipeline) Receive(ctx context.Context, name string, body io.Reader) (*U
 	if err := p.CheckSpace(ctx); err != nil {
 		return nil, err
 	}
-	upload := &Upload{p, catalog.Record{ID: catalog.NewID(), Name: uploadName(name)}}
-	if err := p.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.SetSweep(ctx, upload.record.ID, true) }); err != nil {
+	id := catalog.NewID()
+	held, release, err := p.shared.Lock(context.WithoutCancel(ctx), arrivalLock(id))
+	if err != nil {
+		return nil, err
+	}
+	upload := &Upload{p, catalog.Record{ID: id, Name: uploadName(name)}, held, release}
+	if err := p.noteSweep(ctx, id); err != nil {
+		release()
 		return nil, err
 	}
 	hash, source := sha256.New(), &uploadBody{reader: cancellable{ctx, body}, checkSpace: func() error { return p.CheckSpace(ctx) }}
@@ -41,7 +49,10 @@ func (p *Pipeline) Receive(ctx context.Context, name string, body io.Reader) (*U
 }
 
 // AddUpload is Add for a file that was received. The library keeps it until the video is removed.
-func (p *Pipeline) AddUpload(ctx context.Context, upload *Upload, request Request) (recap.Video, error) {
+func (p *Pipeline) AddUpload(caller context.Context, upload *Upload, request Request) (recap.Video, error) {
+	ctx, cancel := context.WithCancel(upload.held)
+	defer cancel()
+	defer context.AfterFunc(caller, cancel)()
 	found := arrival{Record: upload.record}
 	found.Collection = cmp.Or(request.Collection, recap.DefaultCollection)
 	path, err := p.locate(ctx, found.Record)
@@ -58,27 +69,35 @@ func (p *Pipeline) AddUpload(ctx context.Context, upload *Upload, request Reques
 
 // Discard deletes the file unless it became a new video.
 func (u *Upload) Discard() {
-	ctx := context.Background()
-	if _, found, err := u.pipeline.catalog.Record(ctx, u.record.ID); err == nil && !found {
-		u.pipeline.tidy(ctx, u.record.ID)
-	}
+	defer u.release()
+	u.pipeline.discard(context.Background(), u.record.ID)
 }
 
-// adopt copies an upload to the video that has the same content.
-func (p *Pipeline) adopt(ctx context.Context, upload, video string) error {
-	path, err := p.catalog.Blobs().Path(ctx, catalog.UploadKey(upload))
-	if err != nil {
+// adopt stores a copy of an arrival as the original of the video with an id.
+func (p *Pipeline) adopt(ctx context.Context, found arrival, id string) (err error) {
+	path := found.Path
+	if path == "" {
+		if path, err = p.locate(ctx, found.Record); err != nil {
+			return err
+		}
+	}
+	if err := p.noteSweep(ctx, id); err != nil {
 		return err
 	}
-	if err := p.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.SetSweep(ctx, video, true) }); err != nil {
+	if err := p.storeFile(ctx, catalog.UploadKey(id), path); err != nil || found.Path == "" || inPlace(found.Original) {
 		return err
 	}
+	return cmp.Or(p.catalog.Blobs().Delete(ctx, catalog.UploadKey(id)), changedWhileRead(found.Name))
+}
+
+func (p *Pipeline) storeFile(ctx context.Context, key, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return p.catalog.Blobs().Put(ctx, catalog.UploadKey(video), cancellable{ctx, file})
+	defer context.AfterFunc(ctx, func() { file.Close() })()
+	return p.catalog.Blobs().Put(ctx, key, file)
 }
 
 // uploadName is the last element of the path that a client sent, as one short line.

@@ -41,9 +41,9 @@ func (*worker) NextRetry(job *river.Job[jobArgs]) time.Time {
 // Work runs a task. A snooze puts the job back without spending an attempt.
 func (w *worker) Work(ctx context.Context, job *river.Job[jobArgs]) error {
 	w.p.begun.Add(1)
-	ctx, release, err := w.p.jobs.take(ctx, job.Args)
+	ctx, release, err := w.p.jobs.takeAll(ctx, w.p.shared, job.Args, job.Args.lockName())
 	if err != nil {
-		return river.JobSnooze(0)
+		return river.JobSnooze(time.Second)
 	}
 	defer release()
 	j, err := w.p.load(ctx, w.p.catalog.Rows, job.Args)
@@ -56,6 +56,9 @@ func (w *worker) Work(ctx context.Context, job *river.Job[jobArgs]) error {
 	if ctx.Err() != nil {
 		return river.JobSnooze(0)
 	}
+	if catalog.Unreachable(err) {
+		err = paused{err, shortestPause}
+	}
 	if why, ok := errors.AsType[paused](err); ok {
 		w.p.logFailure(ctx, "cannot record a pause", j.pause(ctx, why))
 		return river.JobSnooze(why.wait)
@@ -66,6 +69,8 @@ func (w *worker) Work(ctx context.Context, job *river.Job[jobArgs]) error {
 		return errors.New(cause.Message) // River stores this, and the detail may quote an endpoint
 	}
 	switch {
+	case job.Args.Task == aheadTask: // the clip task will meet the error again
+		err = j.skip(ctx)
 	case errors.Is(err, errPanic) && stageOf(job.Args.Task) != "":
 		err = j.giveUp(ctx, crashed)
 	case j.video.IsStream() && j.video.Serving == job.Args.Edition && stageOf(job.Args.Task) != "": // its frames must stay searchable
@@ -74,7 +79,7 @@ func (w *worker) Work(ctx context.Context, job *river.Job[jobArgs]) error {
 		err = w.p.fail(ctx, job.Args, cause)
 	}
 	if err != nil && !errors.Is(err, errObsolete) && recap.AsError(err).Code != recap.NotFound {
-		return river.JobSnooze(time.Minute) // nothing can be recorded; watch tries again sooner
+		return river.JobSnooze(longestPause) // nothing can be recorded; on one machine, watch tries again sooner
 	}
 	return nil
 }
@@ -91,7 +96,7 @@ func (j *job) run(ctx context.Context) error {
 
 // fail stops an edition and records why. Its finished batches stay, for the next try.
 func (p *Pipeline) fail(ctx context.Context, args jobArgs, cause *recap.Error) error {
-	video, unlock, err := p.lockID(ctx, args.Video)
+	ctx, video, unlock, err := p.lockID(ctx, args.Video)
 	if err != nil {
 		return err
 	}

@@ -48,10 +48,14 @@ func (c *Cutter) Cut(ctx context.Context, collection, idOrName string, span reca
 		return recap.Errorf(recap.Busy, "%d clips are being made already", maxCuts).Fix("try again shortly")
 	}
 	defer c.turns.Release(1)
-	key := original.Name() + original.Hash
+	path, err := c.library.pathOf(ctx, original)
+	if err != nil {
+		return err
+	}
+	key := path + original.Hash
 	file, known := c.probed.Get(key)
 	if !known {
-		if file, err = media.Probe(ctx, original.Name()); err != nil {
+		if file, err = media.Probe(ctx, path); err != nil {
 			return err
 		}
 		c.probed.Add(key, file)

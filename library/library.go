@@ -19,8 +19,10 @@ import (
 
 // Config says where a library is and how its models run.
 type Config struct {
-	Dir    string
-	Models models.Config // the library sets Hub.Progress; see Downloads
+	Dir     string
+	Cluster catalog.Cluster // with a Database, the library is there and not in Dir
+	Role    ingest.Role
+	Models  models.Config // the library sets Hub.Progress; see Downloads
 	// Endpoints supply the keys for unfinished videos that were queued with their URLs. Keys are never stored.
 	Endpoints []recap.Endpoint
 	Index     IndexConfig
@@ -30,7 +32,8 @@ type Config struct {
 	Log       *slog.Logger // nil logs nothing
 }
 
-// Library is an open data folder, which only one process may have open. It is safe for concurrent use.
+// Library is an open data folder, which only one process may have open, or one process's view of a cluster.
+// It is safe for concurrent use.
 type Library struct {
 	catalog   *catalog.Catalog
 	index     searchIndex
@@ -52,7 +55,7 @@ func Open(ctx context.Context, config Config) (*Library, error) {
 	l.searches, l.questions = newQueue(config.Queue), newQueue(config.Queue)
 	l.probes = semaphore.NewWeighted(int64(turns()))
 	var err error
-	if l.catalog, err = catalog.Open(ctx, config.Dir); err != nil {
+	if l.catalog, err = openCatalog(ctx, config); err != nil {
 		return nil, err
 	}
 	if l.index, err = openIndex(ctx, config, l.catalog); err != nil {
@@ -63,7 +66,7 @@ func Open(ctx context.Context, config Config) (*Library, error) {
 	l.searcher, l.reader = index.NewSearcher(l.index, l.models), reader.New(l.models)
 	l.pipeline, err = ingest.Open(ctx, ingest.Config{
 		Catalog: l.catalog, Index: l.index, Models: ingest.Builtin(l.models),
-		Logger: config.Log, Endpoints: config.Endpoints, Live: config.Live,
+		Logger: config.Log, Endpoints: config.Endpoints, Live: config.Live, Role: config.Role,
 	})
 	if err != nil {
 		return nil, errors.Join(err, l.index.Close(), l.catalog.Close())
@@ -81,8 +84,8 @@ func (l *Library) Close() error {
 	return errors.Join(l.pipeline.Stop(), l.models.Close(), l.index.Close(), l.catalog.Close())
 }
 
-// Precision names the arithmetic of the built-in models.
-func (l *Library) Precision() string { return l.models.Precision() }
+// Precision names the arithmetic of the built-in models that new videos are given to.
+func (l *Library) Precision() string { return l.pipeline.Precision() }
 
 // Downloads returns the model files that are being fetched, the oldest first.
 func (l *Library) Downloads() []Download { return l.downloads.active() }

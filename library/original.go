@@ -8,13 +8,15 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/catalog/blob"
 )
 
 // Original is the open file that a video was made from. It must be closed.
 type Original struct {
-	*os.File
-	Video recap.Video
-	Hash  string // of its content
+	blob.File
+	Video  recap.Video
+	Hash   string // of its content
+	record catalog.Record
 }
 
 // Original opens a video's file. The error is NotFound if the file has moved, or if another has taken its place.
@@ -30,25 +32,26 @@ func (l *Library) Original(ctx context.Context, collection, idOrName string) (Or
 	if err != nil || !found {
 		return Original{}, cmp.Or(err, catalog.NoSuchVideo(idOrName))
 	}
-	original := Original{Video: video, Hash: record.Hash}
-	if record.Path == "" {
-		original.File, err = l.openStored(ctx, record)
-	} else {
-		original.File, err = openLocal(record)
+	original := Original{Video: video, Hash: record.Hash, record: record}
+	if l.catalog.Stores(record) {
+		original.File, err = l.catalog.Blobs().Open(ctx, catalog.UploadKey(record.ID))
+		return original, record.Gone(err)
 	}
+	original.File, err = openLocal(record)
 	return original, err
 }
 
-func (l *Library) openStored(ctx context.Context, record catalog.Record) (*os.File, error) {
-	path, err := l.catalog.Blobs().Path(ctx, catalog.UploadKey(record.ID))
-	if err != nil {
-		return nil, recap.Errorf(recap.NotFound, "the stored copy of %q is gone", record.Name).Fix("upload it again").Wrap(err)
+// pathOf returns where another program can read an original until ctx ends.
+func (l *Library) pathOf(ctx context.Context, original Original) (string, error) {
+	if !l.catalog.Stores(original.record) {
+		return original.record.Path, nil
 	}
-	return os.Open(path)
+	path, err := l.catalog.Blobs().Path(ctx, catalog.UploadKey(original.Video.ID))
+	return path, original.record.Gone(err)
 }
 
 // openLocal judges by size and time stamp, since hashing for each of a player's requests would take too long.
-func openLocal(record catalog.Record) (*os.File, error) {
+func openLocal(record catalog.Record) (blob.File, error) {
 	file, err := os.OpenFile(record.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not block
 	if err != nil {
 		return nil, recap.Errorf(recap.NotFound, "the original of %q has been moved or deleted, or cannot be read", record.Name).

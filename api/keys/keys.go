@@ -1,21 +1,18 @@
-// Package keys makes, finds and revokes API keys. Each is a file named after the key's SHA-256, so any process may
-// change them at any time, and a running server sees the change at its next request.
+// Package keys makes, finds and revokes API keys. Each is kept under the key's SHA-256, in a file or in a cluster's
+// database, so any process may change them at any time, and a running server sees the change at its next request.
 package keys
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/library"
@@ -40,19 +37,32 @@ type Key struct {
 }
 
 // Store is the keys of one library.
-type Store struct{ dir string }
+type Store struct{ shelf shelf }
+
+// shelf keeps small files. The error for a missing one matches fs.ErrNotExist.
+type shelf interface {
+	// Used reports whether it has ever had a file, and is true if that cannot be told.
+	Used() bool
+	Names() ([]string, error)
+	Get(name string) ([]byte, error)
+	Put(name string, content []byte) error
+	Delete(name string) error
+}
 
 // In returns the keys of the library in a data folder.
-func In(data string) Store { return Store{filepath.Join(data, "keys")} }
+func In(data string) Store { return Store{folder(filepath.Join(data, "keys"))} }
 
-// Dir is the folder that holds the keys.
-func (s Store) Dir() string { return s.dir }
+// Of returns the keys of a cluster's library.
+func Of(lib *library.Library) Store { return Store{lib.KeyShelf()} }
+
+// Dir is the folder that holds the keys, and empty in a cluster.
+func (s Store) Dir() string {
+	dir, _ := s.shelf.(folder)
+	return string(dir)
+}
 
 // InUse reports whether a key was ever made. It stays true when the last is revoked, which must not open a server.
-func (s Store) InUse() bool {
-	_, err := os.Lstat(s.dir)
-	return !errors.Is(err, fs.ErrNotExist)
-}
+func (s Store) InUse() bool { return s.shelf != nil && s.shelf.Used() }
 
 // Create makes a key. Its secret cannot be had again.
 func (s Store) Create(name string, rights library.Rights) (key Key, secret string, err error) {
@@ -64,10 +74,7 @@ func (s Store) Create(name string, rights library.Rights) (key Key, secret strin
 	key = Key{ID: file[:idLength], Name: recap.Printable(name), Rights: rights, Created: time.Now().Truncate(time.Second)}
 	content, err := json.Marshal(key)
 	if err == nil {
-		err = os.MkdirAll(s.dir, 0o700)
-	}
-	if err == nil {
-		err = renameio.WriteFile(filepath.Join(s.dir, file), content, 0o600, renameio.WithTempDir(s.dir))
+		err = s.shelf.Put(file, content)
 	}
 	return key, secret, unusable(err)
 }
@@ -83,18 +90,17 @@ func (s Store) Find(secret string) (Key, error) {
 
 // List returns the keys, the oldest first.
 func (s Store) List() ([]Key, error) {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil && s.InUse() {
+	names, err := s.shelf.Names()
+	if err != nil {
 		return nil, unusable(err)
 	}
 	var all []Key
-	for _, entry := range entries {
-		if name := entry.Name(); filepath.Ext(name) == extension && !strings.HasPrefix(name, ".") {
-			key, err := s.read(name)
-			if err != nil {
-				return nil, unusable(err)
-			}
+	for _, name := range names {
+		switch key, err := s.read(name); {
+		case err == nil:
 			all = append(all, key)
+		case !errors.Is(err, fs.ErrNotExist): // or it has been revoked
+			return nil, unusable(err)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Key) int { return a.Created.Compare(b.Created) })
@@ -115,17 +121,27 @@ func (s Store) Revoke(which string) (Key, error) {
 	case len(found) > 1:
 		return Key{}, recap.Errorf(recap.Ambiguous, "%d keys are named %q", len(found), which).Fix("use an id from recap key list")
 	}
-	return found[0], unusable(os.Remove(filepath.Join(s.dir, found[0].file)))
+	return found[0], unusable(s.shelf.Delete(found[0].file))
+}
+
+// CopyTo gives another library these keys. One that it has revoked stays so.
+func (s Store) CopyTo(other Store) error {
+	all, err := s.List()
+	for _, key := range all {
+		content, _ := json.Marshal(key) // it was read as JSON
+		err = cmp.Or(err, other.shelf.Put(key.file, content))
+	}
+	return err
 }
 
 func (s Store) read(file string) (Key, error) {
 	key := Key{file: file}
-	content, err := os.ReadFile(filepath.Join(s.dir, file))
+	content, err := s.shelf.Get(file)
 	if err != nil {
 		return key, err
 	}
 	if err := json.Unmarshal(content, &key); err != nil {
-		return key, &fs.PathError{Op: "read", Path: filepath.Join(s.dir, file), Err: err}
+		return key, &fs.PathError{Op: "read", Path: filepath.Join(s.Dir(), file), Err: err}
 	}
 	return key, nil
 }
@@ -137,8 +153,8 @@ func fileOf(secret string) string {
 }
 
 func unusable(err error) error {
-	if err == nil {
-		return nil
+	if _, known := errors.AsType[*recap.Error](err); known || err == nil {
+		return err
 	}
 	return recap.Errorf(recap.Unavailable, "the keys cannot be read or written").
 		Fix("check the permissions and free space of the keys folder, and delete a damaged file in it").Wrap(err)

@@ -1,5 +1,7 @@
 // Package owner lets many processes use one data folder. The one that holds the folder's lock opens the library and
 // serves its API on a private socket; the others call it there, and one of them takes over when it exits.
+//
+// A cluster's library needs no owner, so there each process has locks and a socket of its own.
 package owner
 
 import (
@@ -15,10 +17,14 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/api"
+	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/library"
 )
 
-const retryInterval = 20 * time.Millisecond
+const (
+	retryInterval = 20 * time.Millisecond
+	lockName      = "owner.lock"
+)
 
 // Folder is one process's hold on a data folder. It is safe for concurrent use.
 type Folder struct {
@@ -36,9 +42,13 @@ type Folder struct {
 // New returns a hold on a data folder, which is created when it is first needed.
 func New(config library.Config) *Folder {
 	run := filepath.Join(config.Dir, "run")
+	if config.Shared() {
+		run = filepath.Join(run, processPrefix+catalog.NewID())
+		config.Cluster.Scratch = filepath.Join(run, "copies")
+	}
 	return &Folder{
 		config: config, run: run,
-		lock: flock.New(filepath.Join(run, "owner.lock")), serving: flock.New(filepath.Join(run, "serve.lock")),
+		lock: flock.New(filepath.Join(run, lockName)), serving: flock.New(filepath.Join(run, "serve.lock")),
 	}
 }
 
@@ -96,8 +106,13 @@ func (f *Folder) Reserve() error {
 	return nil
 }
 
-// Served reports whether a server has reserved the folder.
+// Served reports whether a server has reserved the folder or, in a cluster, whether a server or a worker is running.
 func (f *Folder) Served() bool {
+	if f.config.Shared() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return f.library != nil && f.library.Relieved()
+	}
 	probe := flock.New(f.serving.Path())
 	defer probe.Close()
 	free, err := probe.TryRLock()
@@ -139,6 +154,7 @@ func (f *Folder) tryOwn(ctx context.Context) (*library.Library, error) {
 }
 
 func (f *Folder) open(ctx context.Context) error {
+	removeDead(f.config.Dir)
 	lib, err := library.Open(ctx, f.config)
 	if err != nil {
 		return err
@@ -164,7 +180,9 @@ func (f *Folder) Close() error {
 	if f.library != nil && !f.closed {
 		err = errors.Join(f.stop(), f.library.Close(), os.RemoveAll(filepath.Join(f.run, socketName)))
 	}
-	f.closed = true
+	if f.closed = true; f.config.Shared() {
+		err = errors.Join(err, os.RemoveAll(f.run))
+	}
 	return errors.Join(err, f.lock.Unlock(), f.serving.Unlock())
 }
 

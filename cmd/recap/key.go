@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/recap/recap/api/keys"
@@ -19,8 +20,12 @@ type keyCreateCommand struct {
 	ReadOnly bool   `help:"Let it read, search and ask, but change nothing."`
 }
 
-func (c *keyCreateCommand) Run(s *session) error {
-	key, secret, err := s.keys.Create(c.Name, library.Rights{ReadOnly: c.ReadOnly, Collection: s.Collection})
+func (c *keyCreateCommand) Run(ctx context.Context, s *session) error {
+	store, err := s.keys(ctx)
+	if err != nil {
+		return err
+	}
+	key, secret, err := store.Create(c.Name, library.Rights{ReadOnly: c.ReadOnly, Collection: s.Collection})
 	if err != nil {
 		return err
 	}
@@ -36,8 +41,12 @@ func (c *keyCreateCommand) Run(s *session) error {
 
 type keyListCommand struct{}
 
-func (*keyListCommand) Run(s *session) error {
-	all, err := s.keys.List()
+func (*keyListCommand) Run(ctx context.Context, s *session) error {
+	store, err := s.keys(ctx)
+	if err != nil {
+		return err
+	}
+	all, err := store.List()
 	switch {
 	case err != nil:
 		return err
@@ -58,21 +67,29 @@ type keyRevokeCommand struct {
 	Key string `arg:"" help:"Its id, its name or the key itself."`
 }
 
-func (c *keyRevokeCommand) Run(s *session) error {
-	key, err := s.keys.Revoke(c.Key)
+func (c *keyRevokeCommand) Run(ctx context.Context, s *session) error {
+	store, err := s.keys(ctx)
+	if err != nil {
+		return err
+	}
+	key, err := store.Revoke(c.Key)
 	if err != nil {
 		return err
 	}
 	s.console.note("Revoked " + key.ID)
-	left, err := s.keys.List()
+	left, err := store.List()
 	if err == nil && len(left) == 0 {
-		s.console.note("No key is left, so " + keysLeft(s.keys))
+		s.console.note("No key is left, so " + keysLeft(store))
 	}
 	return err
 }
 
 func keysLeft(store keys.Store) string {
-	return "the server refuses everyone. Make one with recap key create, or delete " + store.Dir() + " to serve this machine without keys."
+	const fix = "the server refuses everyone. Make one with recap key create"
+	if store.Dir() == "" {
+		return fix + "."
+	}
+	return fix + ", or delete " + store.Dir() + " to serve this machine without keys."
 }
 
 func access(key keys.Key) string {

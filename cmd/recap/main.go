@@ -82,7 +82,7 @@ func run(ctx context.Context, console *console, args []string) error {
 	kongplete.Complete(parser) // exits if a shell is asking
 	call, err := parser.Parse(args)
 	if err != nil {
-		return recap.Errorf(recap.Invalid, "%v", err).Fix("see recap --help")
+		return recap.Errorf(recap.Invalid, "%s", newHider(os.Environ())(err.Error())).Fix("see recap --help")
 	}
 	console.json = cli.JSON
 	s, err := openSession(&cli, strings.Fields(call.Command())[0], console)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/api"
+	"github.com/recap/recap/api/keys"
 )
 
 // drainTime is how long requests may take to finish once the server is told to stop.
@@ -35,7 +36,11 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) Run(ctx context.Context, s *session) error {
 	reach := api.Reach{Listen: c.Listen, Hosts: c.AllowHost}
-	if err := checkReach(s, reach); err != nil {
+	store, err := s.keys(ctx)
+	if err != nil {
+		return err
+	}
+	if err := checkReach(s, store, reach); err != nil {
 		return err
 	}
 	if err := s.folder.Reserve(); err != nil {
@@ -46,7 +51,7 @@ func (c *serveCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	defer listener.Close()
-	lib, err := s.folder.Own(ctx, func() { s.console.note("Waiting for another recap command to finish with the library.") })
+	lib, err := s.own(ctx)
 	if err != nil {
 		return err
 	}
@@ -55,25 +60,25 @@ func (c *serveCommand) Run(ctx context.Context, s *session) error {
 	}
 	s.console.note("Listening on http://" + listener.Addr().String())
 	handler := api.NewHandler(lib, api.Config{
-		Settings: s.settings(), LLM: s.answering(), Log: s.log, Keys: s.keys, Reach: reach, Rate: c.Rate, MaxUpload: int64(c.MaxUpload),
+		Settings: s.settings(), LLM: s.answering(), Log: s.log, Keys: store, Reach: reach, Rate: c.Rate, MaxUpload: int64(c.MaxUpload),
 	})
 	return api.Serve(ctx, listener, handler, drainTime, s.log)
 }
 
 // checkReach refuses to serve other machines without a key.
-func checkReach(s *session, reach api.Reach) error {
+func checkReach(s *session, store keys.Store, reach api.Reach) error {
 	if err := reach.Check(); err != nil {
 		return err
 	}
-	all, err := s.keys.List()
+	all, err := store.List()
 	switch {
 	case err != nil:
 		return err
 	case len(all) == 0 && reach.Exposed():
 		return recap.Errorf(recap.Invalid, "the server could be reached from other machines, and the library has no keys").
 			Fix("make an API key with recap key create, or listen on 127.0.0.1 without --allow-host")
-	case len(all) == 0 && s.keys.InUse():
-		s.console.warn("every key was revoked, so " + keysLeft(s.keys))
+	case len(all) == 0 && store.InUse():
+		s.console.warn("every key was revoked, so " + keysLeft(store))
 	case reach.OffLoopback():
 		s.console.warn("keys and videos travel unencrypted; on a network that you do not trust, put an HTTPS proxy in front")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/recap/recap/api/client"
 	"github.com/recap/recap/api/keys"
 	"github.com/recap/recap/api/owner"
+	"github.com/recap/recap/ingest"
 	"github.com/recap/recap/library"
 )
 
@@ -23,12 +24,12 @@ type session struct {
 	*flags
 	console *console
 	log     *slog.Logger
-	keys    keys.Store
+	dir     string
 	folder  *owner.Folder
 	client  *client.Client
 }
 
-// openSession keeps a log only for a server. Other commands print the errors that concern them.
+// openSession keeps a log only for a server or a worker. Other commands print the errors that concern them.
 func openSession(cli *commands, command string, console *console) (*session, error) {
 	f := &cli.flags
 	dir, err := f.dataDir()
@@ -36,24 +37,45 @@ func openSession(cli *commands, command string, console *console) (*session, err
 		return nil, err
 	}
 	log := slog.New(slog.DiscardHandler)
-	if command == "serve" {
-		log = newLog(console, cli.Serve.LogLevel)
+	role := ingest.Command
+	switch command {
+	case "serve":
+		log, role = newLog(console, cli.Serve.LogLevel), ingest.Server
+	case "worker":
+		log, role = newLog(console, cli.Worker.LogLevel), ingest.Worker
 	}
 	endpoints := []recap.Endpoint{f.settings().Captioner, f.settings().Writer}
 	folder := owner.New(library.Config{
 		Dir: dir, Log: log, Endpoints: endpoints, Links: f.links(), Live: f.live(), Models: f.models(), Queue: int(cli.Serve.Queue),
-		Index: f.index(),
+		Index: f.index(), Cluster: f.cluster(), Role: role,
 	})
-	s := &session{flags: f, console: console, log: log, keys: keys.In(dir), folder: folder, client: client.New(folder.Dial)}
+	s := &session{flags: f, console: console, log: log, dir: dir, folder: folder, client: client.New(folder.Dial)}
 	if f.Server != "" {
-		err = s.useServer(command)
+		return s, s.useServer(command)
 	}
-	return s, err
+	return s, f.checkCluster()
+}
+
+// keys returns the library's API keys.
+func (s *session) keys(ctx context.Context) (keys.Store, error) {
+	if s.Database == "" {
+		return keys.In(s.dir), nil
+	}
+	lib, err := s.own(ctx)
+	if err != nil {
+		return keys.Store{}, err
+	}
+	return keys.Of(lib), nil
+}
+
+// own opens the library in this process.
+func (s *session) own(ctx context.Context) (*library.Library, error) {
+	return s.folder.Own(ctx, func() { s.console.note("Waiting for another recap command to finish with the library.") })
 }
 
 // useServer points the session at --server. The flags that choose models are dropped, so that no endpoint's key is sent.
 func (s *session) useServer(command string) (err error) {
-	if slices.Contains([]string{"serve", "key", "eval"}, command) {
+	if slices.Contains([]string{"serve", "worker", "move", "key", "eval"}, command) {
 		return recap.Errorf(recap.Invalid, "recap %s works only on a library on this machine", command).Fix("leave out --server, and unset RECAP_SERVER")
 	}
 	if s.modelFlags != (modelFlags{}) || s.answerFlags != (answerFlags{}) || s.Precision != nil {

@@ -1,0 +1,91 @@
+package library
+
+import (
+	"context"
+	"io/fs"
+	"strings"
+
+	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/ingest"
+)
+
+// Shared reports whether the library is a cluster's.
+func (c Config) Shared() bool { return c.Cluster.Database != "" }
+
+func openCatalog(ctx context.Context, config Config) (*catalog.Catalog, error) {
+	if config.Shared() {
+		return catalog.Connect(ctx, config.Cluster)
+	}
+	return catalog.Open(ctx, config.Dir)
+}
+
+// Relieved reports whether a cluster has a process that is there to do this one's jobs.
+func (l *Library) Relieved() bool { return l.pipeline.Relieved() }
+
+// Take copies the videos and watches of the library in a data folder to this one, a cluster's, and reports each video.
+// Nothing else may have that library open. What was copied before is passed over.
+func (l *Library) Take(ctx context.Context, dir string, report func(ingest.Transferred) error) error {
+	from, err := catalog.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	videos, err := from.Records(ctx)
+	if err != nil {
+		return err
+	}
+	for _, video := range videos {
+		result, err := l.pipeline.Transfer(ctx, from, video)
+		if err == nil {
+			err = report(result)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return l.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.TransferWatches(ctx, from, "") })
+}
+
+// KeyShelf keeps the files of a cluster's API keys in its database, for package keys.
+type KeyShelf struct{ catalog *catalog.Catalog }
+
+// KeyShelf returns that of a cluster.
+func (l *Library) KeyShelf() KeyShelf { return KeyShelf{l.catalog} }
+
+const keyPrefix = "key/"
+
+// Used reports whether it has ever had a file, and is true if that cannot be told.
+func (s KeyShelf) Used() bool {
+	names, err := s.Names()
+	return err != nil || len(names) > 0
+}
+
+// Names includes those of deleted files.
+func (s KeyShelf) Names() ([]string, error) {
+	names, err := s.catalog.EntryNames(context.Background(), keyPrefix)
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, keyPrefix)
+	}
+	return names, err
+}
+
+// Get returns a file, or fs.ErrNotExist.
+func (s KeyShelf) Get(name string) ([]byte, error) {
+	content, _, err := s.catalog.Entry(context.Background(), keyPrefix+name)
+	if err == nil && content == "" {
+		err = fs.ErrNotExist
+	}
+	return []byte(content), err
+}
+
+// Put adds a file, unless there has ever been one with its name.
+func (s KeyShelf) Put(name string, content []byte) error {
+	ctx := context.Background()
+	return s.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.AddEntry(ctx, keyPrefix+name, string(content)) })
+}
+
+// Delete deletes a file.
+func (s KeyShelf) Delete(name string) error {
+	ctx := context.Background()
+	return s.catalog.Write(ctx, func(tx catalog.Tx) error { return tx.EmptyEntry(ctx, keyPrefix+name) })
+}
