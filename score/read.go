@@ -99,7 +99,7 @@ func (r *reader) rows(rows gjson.Result) error {
 		}
 		timed := start.Type == gjson.Number && end.Type == gjson.Number
 		if !video.Exists() || !text.Exists() || !timed && level != recap.Summary {
-			return fmt.Errorf("row %d is no clip, segment or summary of Ego4D-HCap: %.80s", i.Int()+1, row.Raw)
+			return fmt.Errorf("row %d needs a video, a start and an end that are numbers, and a text: %.80s", i.Int()+1, row.Raw)
 		}
 		id := video.String()
 		if timed {

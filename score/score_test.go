@@ -31,6 +31,11 @@ func TestScoresAreThoseOfTheReferenceTools(t *testing.T) {
 	}
 }
 
+func TestOnlyNoneTellsLookalikesApart(t *testing.T) {
+	const text = "a\u00a0cafe\u0301"
+	assert.Equal(t, []string{"a café", "a café", text}, []string{Paper.apply(text), PTB.apply(text), None.apply(text)})
+}
+
 func TestStemAlign(t *testing.T) {
 	of := func(prediction string, references ...string) float64 {
 		return Set{Samples: []Sample{{"", prediction, references}}}.Score(Paper).StemAlign

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Tokenizer names what is done to a text before it is split at white space.
@@ -18,13 +20,14 @@ const (
 )
 
 func (t Tokenizer) apply(text string) string {
-	switch t {
-	case Paper:
-		return strings.ToLower(strings.TrimSpace(text))
-	case PTB:
+	if t == None {
+		return text
+	}
+	text = strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " ") // what looks the same is the same
+	if t == PTB {
 		return treebank(text)
 	}
-	return text
+	return strings.ToLower(strings.TrimSpace(text))
 }
 
 // treebankToken covers the forms that captions hold. The longest alternative wins, as in Stanford's tokenizer.
