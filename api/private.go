@@ -15,9 +15,13 @@ func (h *handler) privateRoutes() {
 	route(h, huma.Operation{OperationID: "add-file", Method: http.MethodPost, Path: "/private/videos"}, h.add)
 	route(h, huma.Operation{OperationID: "await-video", Method: http.MethodPost, Path: "/private/videos/{id}/await"}, h.await)
 	route(h, huma.Operation{OperationID: "status", Method: http.MethodGet, Path: "/private/status"}, h.status)
+	route(h, huma.Operation{OperationID: "reindex", Method: http.MethodPost, Path: "/private/reindex"}, h.reindex)
 }
 
 func (h *handler) add(ctx context.Context, in *body[AddRequest]) (*body[recap.Video], error) {
+	if err := h.checkIndex(ctx); err != nil {
+		return nil, err
+	}
 	return reply(h.library.Add(ctx, library.File{
 		Path: string(in.Body.Path), Subtitles: string(in.Body.Subtitles), Collection: in.Body.Collection, Settings: in.Body.Settings,
 	}))
@@ -28,7 +32,23 @@ func (h *handler) await(ctx context.Context, in *VideoParams) (*body[recap.Video
 	if err := h.library.Start(ctx); err != nil {
 		return nil, err
 	}
-	return h.get(ctx, in)
+	video, err := h.get(ctx, in)
+	if err == nil && !video.Body.Settled() {
+		err = h.checkIndex(ctx)
+	}
+	return video, err
+}
+
+// checkIndex fails if work would be paused until the user does something, so that a command does not wait for ever.
+func (h *handler) checkIndex(ctx context.Context) error {
+	if passing, err := h.library.CheckIndex(ctx); !passing {
+		return err
+	}
+	return nil
+}
+
+func (h *handler) reindex(ctx context.Context, in *body[library.IndexConfig]) (*body[library.Reindexed], error) {
+	return reply(h.library.Reindex(ctx, in.Body))
 }
 
 func (h *handler) status(context.Context, *struct{}) (*body[Status], error) {

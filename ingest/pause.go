@@ -97,8 +97,32 @@ func (h *health) record(err error) error {
 	return pause
 }
 
-func (h *health) pause() paused {
-	return paused{h.outage, min(max(time.Since(h.since)/4, shortestPause), longestPause)}
+func (h *health) pause() paused { return pausedSince(h.since, h.outage) }
+
+func pausedSince(since time.Time, cause error) paused {
+	return paused{cause, min(max(time.Since(since)/4, shortestPause), longestPause)}
+}
+
+// outlast runs write until the index takes it. The task keeps its worker meanwhile, since every other task needs the
+// index too, and to begin again would be to pay a captioner for the same clips.
+func (j *job) outlast(ctx context.Context, write func() error) error {
+	waiting := *j
+	waiting.edition.Paused = "" // so it is recorded each time, in case a task that writes no points has cleared it
+	for since := time.Now(); ; {
+		err := write()
+		if !isOutage(err) {
+			return err
+		}
+		why := pausedSince(since, err)
+		if err := waiting.pause(ctx, why); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(why.wait):
+		}
+	}
 }
 
 // isOutage is false for what an endpoint says of one request, since waiting would not change that.

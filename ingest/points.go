@@ -15,19 +15,32 @@ func Refill(ctx context.Context, from *catalog.Catalog, to index.Store) error {
 		return err
 	}
 	for _, video := range videos {
-		edition, _, err := from.Edition(ctx, video.Serving)
-		if err != nil {
-			return err
-		}
-		if err := indexEdition(ctx, from, to, video, edition); err != nil {
+		if err := EachPoints(ctx, from, video, func(points []index.Point) error { return to.Upsert(ctx, points) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// indexEdition writes all the points of an edition, a part at a time.
+// EachPoints visits the points of a video's serving edition, a part at a time.
+func EachPoints(ctx context.Context, from *catalog.Catalog, video catalog.Record, visit func([]index.Point) error) error {
+	edition, _, err := from.Edition(ctx, video.Serving)
+	if err != nil {
+		return err
+	}
+	return eachPoints(ctx, from, video, edition, visit)
+}
+
+// indexEdition writes all the points of an edition. Its caller holds the video's lock, so it does not wait for the index.
 func indexEdition(ctx context.Context, from *catalog.Catalog, to index.Store, video catalog.Record, edition catalog.Edition) error {
+	err := eachPoints(ctx, from, video, edition, func(points []index.Point) error { return to.Upsert(ctx, points) })
+	if isOutage(err) {
+		return paused{err, shortestPause}
+	}
+	return err
+}
+
+func eachPoints(ctx context.Context, from *catalog.Catalog, video catalog.Record, edition catalog.Edition, visit func([]index.Point) error) error {
 	const page = 10 * recap.SegmentSeconds
 	for start := max(0, edition.Stream.KeptFrom-rollingSummary); start < edition.Duration; start += page {
 		var points []index.Point
@@ -38,12 +51,12 @@ func indexEdition(ctx context.Context, from *catalog.Catalog, to index.Store, vi
 			}
 			points = append(points, captionPoints(video, edition, captions)...)
 		}
-		if err := to.Upsert(ctx, points); err != nil {
+		if err := visit(points); err != nil {
 			return err
 		}
 	}
 	return eachStillPage(ctx, from, edition.ID, func(stills []catalog.Still) error {
-		return to.Upsert(ctx, stillPoints(video, edition, stills))
+		return visit(stillPoints(video, edition, stills))
 	})
 }
 
@@ -66,8 +79,11 @@ func (j *job) publish(ctx context.Context, points []index.Point) error {
 	if len(points) == 0 || j.video.Serving != j.edition.ID {
 		return nil
 	}
-	return j.index.Upsert(ctx, points)
+	return j.outlast(ctx, func() error { return j.index.Upsert(ctx, points) })
 }
+
+// Interrupt ends the running tasks, which then begin again. None is left between indexing points and committing them.
+func (p *Pipeline) Interrupt() { p.jobs.cancel(func(jobArgs) bool { return true })() }
 
 func stillPoints(video catalog.Record, edition catalog.Edition, stills []catalog.Still) []index.Point {
 	points := make([]index.Point, len(stills))

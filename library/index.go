@@ -2,27 +2,35 @@ package library
 
 import (
 	"context"
-	"io"
-	"path/filepath"
 
 	"github.com/recap/recap/catalog"
-	"github.com/recap/recap/index"
-	"github.com/recap/recap/index/embedded"
-	"github.com/recap/recap/ingest"
+	"github.com/recap/recap/index/qdrant"
+	"github.com/recap/recap/library/searchindex"
 )
 
-// IndexConfig says where the search index is.
-type IndexConfig struct {
-	URL string // of a Qdrant server; empty is the embedded index
-	Key string // its API key
-}
+// IndexConfig says where the search index is. Without a URL it is embedded.
+type IndexConfig = qdrant.Config
 
-type searchIndex interface {
-	index.Store
-	io.Closer
-}
+// Reindexed describes the index that Reindex made.
+type Reindexed = searchindex.Rebuilt
+
+type searchIndex = *searchindex.Index
 
 func openIndex(ctx context.Context, config Config, from *catalog.Catalog) (searchIndex, error) {
-	refill := func(ctx context.Context, store index.Store) error { return ingest.Refill(ctx, from, store) }
-	return embedded.Open(ctx, filepath.Join(config.Dir, "index.db"), refill)
+	dir := config.Dir
+	if cluster, ok := any(config).(interface{ Shared() bool }); ok && cluster.Shared() {
+		dir = ""
+	}
+	return searchindex.Open(ctx, from, dir, config.Index)
+}
+
+// CheckIndex returns why the search index cannot be used, and whether waiting may mend that.
+func (l *Library) CheckIndex(ctx context.Context) (passing bool, err error) {
+	return l.index.Check(ctx)
+}
+
+// Reindex builds the search index again from the catalog: in the Qdrant named or, without a URL, where the library
+// was opened with. It runs no model, and is for the library's own user.
+func (l *Library) Reindex(ctx context.Context, to IndexConfig) (Reindexed, error) {
+	return l.index.Rebuild(ctx, to, l.pipeline.Interrupt)
 }

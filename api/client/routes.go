@@ -8,6 +8,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/api"
+	"github.com/recap/recap/library"
 )
 
 const (
@@ -89,6 +90,11 @@ func (c *Client) Search(ctx context.Context, query recap.Query) ([]recap.Hit, er
 // Status describes the process that has the library open.
 func (c *Client) Status(ctx context.Context) (api.Status, error) {
 	return call[api.Status](ctx, c, http.MethodGet, "/private/status", nil)
+}
+
+// Reindex builds the search index again.
+func (c *Client) Reindex(ctx context.Context, to library.IndexConfig) (library.Reindexed, error) {
+	return call[library.Reindexed](ctx, c, http.MethodPost, "/private/reindex", to)
 }
 
 func videoTarget(base, collection, video, action string) string {

@@ -48,6 +48,9 @@ func (s *session) examinations() []examination {
 		{"library", broken, examineFolder(s.dataDir, "--data", s.Reserve)},
 		{"model cache", broken, examineFolder(hub.New(config.Hub).Dir, "--models", 0)},
 	}
+	if s.Qdrant != "" {
+		all = append(all, examination{"qdrant", broken, s.examineQdrant})
+	}
 	model := func(role, name string) { all = append(all, examination{role, broken, examineModel(config.Hub, name)}) }
 	remote := func(role string, at recap.Endpoint) {
 		if isURL(at.URL) {

@@ -23,6 +23,8 @@ func Run(t *testing.T, open func(*testing.T) index.Store) {
 		"points differ by any of identity":  identity,
 		"delete keeps one edition":          deleteEditions,
 		"expire takes whole points":         expire,
+		"times come back exactly":           exactTimes,
+		"models of any size never mix":      models,
 		"more and rarer terms come first":   ranking,
 		"terms are never query syntax":      awkwardTerms,
 		"readers and writers run together":  concurrent,
@@ -144,6 +146,43 @@ func expire(t *testing.T, store index.Store) {
 	require.NoError(t, store.Expire(t.Context(), "v", recap.Speech, recap.Span{Start: 4, End: 8}))
 	assert.ElementsMatch(t, []string{"earlier cat", "longer cat", "seen cat", "neighbour cat"}, containing(t, store, "cat"))
 	assert.Len(t, nearest(t, store, "m"), 4)
+}
+
+func exactTimes(t *testing.T, store index.Store) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var points []index.Point
+	var want, got []recap.Span
+	for range 200 {
+		p := point("v", 1000*random.Float64(), "cat")
+		points, want = append(points, p), append(want, p.Span)
+	}
+	put(t, store, points...)
+	for _, match := range nearest(t, store, "m") {
+		got = append(got, match.Span)
+	}
+	assert.ElementsMatch(t, want, got)
+	for _, span := range want[:20] {
+		require.NoError(t, store.Expire(t.Context(), "v", recap.Speech, span))
+	}
+	assert.Len(t, nearest(t, store, "m"), len(want)-20)
+}
+
+func models(t *testing.T, store index.Store) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var points []index.Point
+	for i, size := range []int{128, 384, 384, 512, 768, 1024, 1152} {
+		p := point("v", float64(i), "cat")
+		p.Model, p.Vector = fmt.Sprint("model ", i), UnitVector(random, size)
+		points = append(points, p)
+	}
+	put(t, store, points...)
+	for _, p := range points {
+		matches, err := store.Nearest(t.Context(), p.Model, p.Vector, index.Filter{Collection: "c"}, 10)
+		require.NoError(t, err)
+		require.Len(t, matches, 1)
+		assert.Equal(t, p.Caption, matches[0].Caption)
+		assert.InDelta(t, 1, matches[0].Cosine, 0.01)
+	}
 }
 
 func ranking(t *testing.T, store index.Store) {

@@ -54,7 +54,7 @@ func New(t testing.TB, options Options) *Server {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	s := &Server{URL: "http://" + listener.Addr().String(), options: options, collections: map[string]*collection{}}
-	server := grpc.NewServer(append(options.GRPC, grpc.UnaryInterceptor(s.admit))...)
+	server := grpc.NewServer(append(options.GRPC, grpc.ChainUnaryInterceptor(s.admit))...)
 	pb.RegisterQdrantServer(server, health{version: cmp.Or(options.Version, "1.18.3")})
 	pb.RegisterCollectionsServer(server, collections{s: s})
 	pb.RegisterPointsServer(server, points{s: s})
