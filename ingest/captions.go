@@ -53,7 +53,7 @@ func (j *job) embedCaptions(ctx context.Context, captions []catalog.Caption) err
 	}
 	texts := make([]string, len(captions))
 	for i, caption := range captions {
-		texts[i] = caption.Text
+		texts[i] = caption.Plain()
 	}
 	vectors, err := j.models.EmbedTexts(ctx, j.edition.Recipes[catalog.Embed].Ref(), texts)
 	if err != nil {

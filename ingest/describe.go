@@ -24,12 +24,47 @@ func (j *job) captioner(stage catalog.Stage) Captioner {
 	return j.models.Captioner(j.endpoint(recipe), recipe.Ref(), j.edition.Recipes[catalog.Embed].Ref())
 }
 
-// describer returns the writer or captioner that is pinned for a stage.
-func (j *job) describer(stage catalog.Stage) Describer {
+// writeUp has the writer, network or captioner that is pinned for the material's level describe it.
+func (j *job) writeUp(ctx context.Context, material captioner.Material) (string, error) {
+	stage := catalog.Stage(material.Level)
 	if recipe := j.edition.Recipes[stage]; recipe.Writer {
-		return j.models.Writer(j.endpoint(recipe))
+		return j.models.Writer(j.endpoint(recipe)).Describe(ctx, material)
 	}
-	return j.captioner(stage)
+	switch model, err := j.network(ctx, j.edition.Recipes[stage]); {
+	case err != nil:
+		return "", err
+	case model != nil:
+		return network{j, model}.describe(ctx, material)
+	}
+	return j.captioner(stage).Describe(ctx, material)
+}
+
+// writeClips has the network or captioner that is pinned caption runs.
+func (j *job) writeClips(ctx context.Context, runs []run) ([]string, error) {
+	model, err := j.network(ctx, j.edition.Recipes[catalog.Clip])
+	if err != nil {
+		return nil, err
+	}
+	if model != nil {
+		return network{j, model}.caption(ctx, runs)
+	}
+	clips := make([][][]byte, len(runs))
+	for i, run := range runs {
+		if clips[i], err = j.pictures(ctx, run.Frames); err != nil {
+			return nil, err
+		}
+	}
+	return j.captioner(catalog.Clip).Clips(ctx, clips)
+}
+
+func (j *job) pictures(ctx context.Context, times []float64) (jpegs [][]byte, err error) {
+	jpegs = make([][]byte, len(times))
+	for i, time := range times {
+		if jpegs[i], err = j.picture(ctx, time); err != nil {
+			return nil, err
+		}
+	}
+	return jpegs, nil
 }
 
 func (j *job) picture(ctx context.Context, time float64) ([]byte, error) {
@@ -51,19 +86,9 @@ func (j *job) caption(ctx context.Context) error {
 
 // captionRuns returns the rows, not yet embedded, of runs that end by a time.
 func (j *job) captionRuns(ctx context.Context, runs []run, end float64) ([]catalog.Caption, error) {
-	clips := make([][][]byte, len(runs))
-	for i, run := range runs {
-		for _, time := range run.Frames {
-			jpeg, err := j.picture(ctx, time)
-			if err != nil {
-				return nil, err
-			}
-			clips[i] = append(clips[i], jpeg)
-		}
-	}
 	var texts []string
 	err := j.reach(catalog.Clip, func() (err error) {
-		texts, err = j.captioner(catalog.Clip).Clips(ctx, clips)
+		texts, err = j.writeClips(ctx, runs)
 		return err
 	})
 	if err != nil {
@@ -108,7 +133,7 @@ func (j *job) describe(ctx context.Context, level, below recap.Level, span, outd
 	}
 	var text string
 	err = j.reach(catalog.Stage(level), func() (err error) {
-		text, err = j.describer(catalog.Stage(level)).Describe(ctx, material)
+		text, err = j.writeUp(ctx, material)
 		return err
 	})
 	if err == nil && j.video.IsStream() && j.video.Serving == j.edition.ID {

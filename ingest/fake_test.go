@@ -17,6 +17,7 @@ import (
 	"github.com/recap/recap/index/indextest"
 	"github.com/recap/recap/ingest"
 	"github.com/recap/recap/models/hub"
+	"github.com/recap/recap/models/videorecap"
 	"github.com/recap/recap/models/whisper"
 )
 
@@ -120,6 +121,8 @@ func (f *fake) EmbedTexts(ctx context.Context, _ hub.Ref, texts []string) ([][]f
 	}
 	return vectors, f.do(ctx, "embed", texts[0])
 }
+
+func (*fake) VideoReCap(context.Context, hub.Ref) (*videorecap.Model, error) { return nil, nil }
 
 func (f *fake) Run(ctx context.Context, work func() error) error {
 	if err := f.do(ctx, "text", ""); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/recap/recap/llm"
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/models/hub"
+	"github.com/recap/recap/models/videorecap"
 	"github.com/recap/recap/models/whisper"
 )
 
@@ -20,6 +21,7 @@ type Models interface {
 	Resolve(ctx context.Context, name string) (hub.Ref, error)
 	EmbedFrame(ctx context.Context, model hub.Ref, jpeg []byte) ([]float32, error)
 	EmbedTexts(ctx context.Context, model hub.Ref, texts []string) ([][]float32, error)
+	VideoReCap(ctx context.Context, model hub.Ref) (*videorecap.Model, error)
 	Run(ctx context.Context, work func() error) error
 	Transcribe(ctx context.Context, model hub.Ref, windows []whisper.Window, language string) ([]whisper.Phrase, error)
 	// Captioner writes with the endpoint or, if that has no URL, the local model. It compares texts with textModel.

@@ -37,7 +37,7 @@ func (f *follower) store(ctx context.Context, m moment) error {
 		f.renew.Store(true)
 	}
 	if f.still == nil || m.Index%recap.ClipsPerSegment == 0 {
-		f.current, f.sharer = nil, sharer{likeness: likeness(f.edition.Recipes[catalog.Clip])}
+		f.current, f.sharer = nil, sharer{likeness: likeness(f.edition)}
 	}
 	err := f.commit(ctx, m, stills)
 	if err == nil && !m.Missing {

@@ -105,7 +105,7 @@ func (p *Pipeline) pin(ctx context.Context, base catalog.Edition, want wish) (*d
 		return nil, err
 	}
 	d.pinWriter(settings.Writer)
-	return d, nil
+	return d, p.pinFrames(ctx, d, base)
 }
 
 // Check reports what is wrong with settings, as far as that can be told without their models.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/media/picture"
 )
 
 // run is a clip that is captioned, and the clips after it that share its caption.
@@ -16,19 +17,21 @@ type run struct {
 }
 
 // likeness is the cosine between frame vectors above which a clip that changed still shares the last caption.
-func likeness(recipe catalog.Recipe) float64 {
-	switch {
+func likeness(edition catalog.Edition) float64 {
+	switch recipe := edition.Recipes[catalog.Clip]; {
 	case recipe.EveryClip || recipe.Quality == recap.Thorough:
 		return math.Inf(1)
 	case recipe.Quality == recap.Fast:
 		return 0.88
+	case edition.Recipes[catalog.Scan].Quality == picture.Paper: // the network tells of motion, which frame vectors miss
+		return math.Inf(1)
 	}
 	return 0.93
 }
 
 // runs decides which clips are captioned. It reads the stored vectors, so a later edition decides alike.
 func (j *job) runs(ctx context.Context) ([]run, error) {
-	s := sharer{likeness: likeness(j.edition.Recipes[catalog.Clip]), gaps: j.edition.Picture.Gaps}
+	s := sharer{likeness: likeness(j.edition), gaps: j.edition.Picture.Gaps}
 	var clip []catalog.Still
 	err := eachStillPage(ctx, j.catalog, j.edition.ID, func(stills []catalog.Still) error {
 		for _, still := range stills {

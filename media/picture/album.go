@@ -27,7 +27,7 @@ type album struct {
 }
 
 func newAlbum(quality recap.Quality) album {
-	return album{saved: mostSaved, unlimited: quality == recap.Thorough}
+	return album{saved: mostSaved, unlimited: quality == recap.Thorough || quality == Paper}
 }
 
 func (a *album) turnPage() { a.saved = min(a.saved+bytesPerClip, mostSaved) }

@@ -28,8 +28,11 @@ type choice struct {
 }
 
 func (p *Picker) choose(span recap.Span, looks []*look) []choice {
-	if p.quality == recap.Thorough {
+	switch p.quality {
+	case recap.Thorough:
 		return spread(span, looks)
+	case Paper:
+		return middles(span, looks)
 	}
 	usable := withoutBlack(looks)
 	changed := slices.DeleteFunc(slices.Clone(usable), func(l *look) bool { return p.kept != nil && !p.motion.changed(p.kept, l) })
@@ -139,5 +142,19 @@ func spread(span recap.Span, looks []*look) []choice {
 		choices[i] = choice{l, l.time, true}
 	}
 	choices[0].from = span.Start
+	return choices
+}
+
+// middles takes the frame nearest to the middle of each quarter, once.
+func middles(span recap.Span, looks []*look) (choices []choice) {
+	for i := range paperPerClip {
+		middle := span.Start + span.Length()*(float64(i)+0.5)/paperPerClip
+		l := slices.MinFunc(looks, func(a, b *look) int { return cmp.Compare(math.Abs(a.time-middle), math.Abs(b.time-middle)) })
+		if i == 0 {
+			choices = append(choices, choice{l, span.Start, true})
+		} else if last := choices[len(choices)-1].look; l != last {
+			choices = append(choices, choice{l, between(last, l), true})
+		}
+	}
 	return choices
 }

@@ -25,6 +25,9 @@ type Kept struct {
 	ForCaption bool    // the others only serve search
 }
 
+// Paper is the quality that Video ReCap's own network needs: four frames of every clip, each from the middle of a quarter.
+const Paper recap.Quality = "paper"
+
 // Picker turns frames into clips, divided as by recap.ClipSpan.
 type Picker struct {
 	quality   recap.Quality
@@ -48,8 +51,11 @@ func NewPicker(quality recap.Quality, everyClip bool, emit func(Clip) error) *Pi
 // Sampling says which frames to Add. They are large enough to read on-screen text from.
 func (p *Picker) Sampling() media.Sampling {
 	s := media.Sampling{Interval: 1, Exact: p.quality == recap.Thorough, MaxSide: 1280}
-	if p.quality == recap.Fast {
+	switch p.quality {
+	case recap.Fast:
 		s.Interval = 2
+	case Paper:
+		s.Interval, s.Exact = recap.ClipSeconds/(2.0*paperPerClip), true
 	}
 	return s
 }

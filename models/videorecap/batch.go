@@ -28,6 +28,14 @@ func (m *Model) newBatch(level Level, size, queries int) *batch {
 	return b
 }
 
+func (b *batch) close() {
+	for layer, cache := range b.caches {
+		if cache.Close(); b.memories[layer] != nil {
+			b.memories[layer].Close()
+		}
+	}
+}
+
 // remember computes a sequence's cross-attention keys and values, which every step then reads.
 func (b *batch) remember(ctx context.Context, sequence int, queries []float32) error {
 	positions := len(queries) / b.Mapper.Width

@@ -101,7 +101,10 @@ func possible(sizes ...int) bool {
 	return true
 }
 
-func (s Stack) possible() bool { return possible(s.Width, s.Layers, s.Heads) && s.Width%s.Heads == 0 }
+func (s Stack) possible() bool {
+	const mostLayers = 256
+	return possible(s.Width, s.Layers, s.Heads) && s.Layers <= mostLayers && s.Width%s.Heads == 0
+}
 
 func (c Config) check() error {
 	e, d := c.Encoder, c.Decoder
@@ -110,17 +113,17 @@ func (c Config) check() error {
 	case len(c.Levels) == 0:
 		return errors.New("its config.json lists no levels")
 	case sees && (!e.possible() || !possible(e.ImageSize, e.PatchSize, e.Frames) || e.ImageSize%e.PatchSize != 0):
-		return errors.New("its config.json gives the encoder impossible sizes")
+		return errors.New("its encoder has impossible sizes")
 	case !c.Mapper.possible() || !possible(c.Mapper.CrossEvery):
-		return errors.New("its config.json gives the mapper impossible sizes")
+		return errors.New("its mapper has impossible sizes")
 	case !d.possible() || !possible(d.Positions, d.CrossEvery) || d.EndToken < 0 || int(d.EndToken) >= d.Vocabulary:
-		return errors.New("its config.json gives the decoder impossible sizes")
+		return errors.New("its decoder has impossible sizes")
 	case d.Width/d.Heads%8 != 0:
 		return errors.New("the width of its decoder's heads is not a multiple of 8")
 	}
 	for name, level := range c.Levels {
 		if err := level.check(name, d.Positions); err != nil {
-			return fmt.Errorf("in its config.json, the level %q %w", name, err)
+			return fmt.Errorf("its level %q %w", name, err)
 		}
 	}
 	return nil

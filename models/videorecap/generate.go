@@ -28,6 +28,7 @@ func (m *Model) Generate(ctx context.Context, name recap.Level, inputs []Input) 
 		}
 		if i == 0 {
 			b = m.newBatch(level, len(inputs), len(queries)/m.Mapper.Width)
+			defer b.close()
 		}
 		if err := b.remember(ctx, i, queries); err != nil {
 			return nil, err

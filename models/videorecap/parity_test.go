@@ -17,6 +17,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/models/modelstest"
+	"github.com/recap/recap/models/onnx"
 	"github.com/recap/recap/models/videorecap"
 )
 
@@ -29,10 +30,10 @@ type reference struct {
 	Text                   string
 }
 
-func open(t *testing.T, dir string, exact bool) *videorecap.Model {
+func open(t testing.TB, dir string, precision onnx.Precision) *videorecap.Model {
 	t.Helper()
 	config := modelstest.Config()
-	config.Float32, config.Hub.Dir = exact, t.TempDir()
+	config.Precision, config.Hub.Dir = precision, t.TempDir()
 	set := modelstest.Open(t, config)
 	model, err := set.VideoReCap(t.Context(), modelstest.Resolve(t, set, dir))
 	require.NoError(t, err)
@@ -84,18 +85,18 @@ func TestGoAgreesWithPyTorch(t *testing.T) {
 	output, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
-	for _, variant := range []string{".", "unified", "single"} {
+	for variant, precision := range map[string]onnx.Precision{".": onnx.Int8, "unified": onnx.Float16, "single": onnx.Int8} {
 		dir := filepath.Join(root, variant)
 		data, err := os.ReadFile(filepath.Join(dir, "reference.json"))
 		require.NoError(t, err)
 		var levels map[recap.Level][]reference
 		require.NoError(t, json.Unmarshal(data, &levels))
 		require.Len(t, levels, 3)
-		exact, quantised := open(t, dir, true), open(t, dir, false)
+		exact, rounded := open(t, dir, onnx.Float32), open(t, dir, precision)
 		for level, cases := range levels {
 			t.Run(variant+"/"+string(level), func(t *testing.T) {
 				agreeExactly(t, exact, level, cases)
-				queries, err := quantised.Queries(t.Context(), level, cases[0].input(t, quantised, level))
+				queries, err := rounded.Queries(t.Context(), level, cases[0].input(t, rounded, level))
 				require.NoError(t, err)
 				require.Greater(t, recap.Cosine(unit(queries), unit(slices.Concat(cases[0].Memory...))), 0.99)
 			})

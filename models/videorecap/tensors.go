@@ -8,18 +8,37 @@ import (
 	"github.com/recap/recap"
 )
 
+// MissingTensor is the error for a tensor that the network needs and the weights lack.
+type MissingTensor string
+
+func (name MissingTensor) Error() string { return "the weights have no tensor " + string(name) }
+
 // Tensors returns the names of the tensors that the network uses, given the shapes of those that there are. It fails
 // if the configuration is impossible, or a tensor is missing or has another shape than the configuration implies.
 func (c Config) Tensors(shapes map[string][]int) ([]string, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	v := &inventory{shapes: shapes, used: map[string]bool{}}
+	needed := c.Shapes(shapes)
+	names := slices.Sorted(maps.Keys(needed))
+	for _, name := range names {
+		if found, ok := shapes[name]; !ok {
+			return nil, MissingTensor(name)
+		} else if !slices.Equal(found, needed[name]) {
+			return nil, fmt.Errorf("the tensor %s has the shape %v, where the settings imply %v", name, found, needed[name])
+		}
+	}
+	return names, nil
+}
+
+// Shapes returns the shape of each tensor that the network uses. The tensors that there are decide what the
+// configuration does not: the numbers of queries, the widths of the MLPs, and whether lm_head is tied.
+func (c Config) Shapes(shapes map[string][]int) map[string][]int {
+	v := &inventory{shapes: shapes, needed: map[string][]int{}}
 	if _, ok := c.Levels[recap.Clip]; ok {
 		v.encoder(c.Encoder)
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Levels)) {
-		level := c.Levels[name]
+	for _, level := range c.Levels {
 		if level.Video != None {
 			v.mapper(c.Mapper, level.Weights+".video", c.Encoder.Width)
 		}
@@ -28,27 +47,12 @@ func (c Config) Tensors(shapes map[string][]int) ([]string, error) {
 		}
 		v.decoder(gpt{c.Decoder, level.Weights + ".text_decoder."}, c.Mapper.Width)
 	}
-	return slices.Sorted(maps.Keys(v.used)), v.err
+	return v.needed
 }
 
-// inventory ticks tensors off. The first error sticks.
-type inventory struct {
-	shapes map[string][]int
-	used   map[string]bool
-	err    error
-}
+type inventory struct{ shapes, needed map[string][]int }
 
-func (v *inventory) need(name string, shape ...int) {
-	switch found, ok := v.shapes[name]; {
-	case v.err != nil:
-	case !ok:
-		v.err = fmt.Errorf("the weights have no tensor %s", name)
-	case !slices.Equal(found, shape):
-		v.err = fmt.Errorf("the tensor %s has the shape %v, where its settings imply %v", name, found, shape)
-	default:
-		v.used[name] = true
-	}
-}
+func (v *inventory) need(name string, shape ...int) { v.needed[name] = shape }
 
 // rowsOf is the first dimension of a shape, and at least 1.
 func rowsOf(shape []int) int {

@@ -75,7 +75,7 @@ func (m *Model) newSet(repo onnx.Repository, name string, shapes map[string][]in
 // See returns the encoder's tokens for a clip's JPEG or PNG frames, of which there is at least one. The first
 // Encoder.Width values are the CLS row, which is all that the upper levels need.
 func (m *Model) See(ctx context.Context, frames [][]byte) (tokens []float32, err error) {
-	if _, err := m.level(recap.Clip); err != nil {
+	if err := m.CheckCaptions(); err != nil {
 		return nil, err
 	}
 	err = m.encoder.Hold(ctx, func(ctx context.Context) error {
@@ -102,4 +102,10 @@ func (m *Model) level(name recap.Level) (Level, error) {
 		return level, recap.Errorf(recap.Invalid, "this Video ReCap model has no %s level", name).Fix("import or train that level into the same folder")
 	}
 	return level, nil
+}
+
+// CheckCaptions reports whether the model can caption a video, which starts with its clips.
+func (m *Model) CheckCaptions() error {
+	_, err := m.level(recap.Clip)
+	return err
 }
