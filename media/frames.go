@@ -15,6 +15,7 @@ type Sampling struct {
 	Interval float64 // about one frame in this many seconds; 0 is 1
 	Exact    bool    // never settle for key frames, which may be as far apart as Reach
 	MaxSide  int     // the longer side, at most; 0 is no limit
+	GPU      bool    // decode large pictures on an NVIDIA GPU, for as long as ffmpeg can
 }
 
 // Reach is the longest time from one frame to the next, except where the picture is missing.
@@ -43,32 +44,42 @@ func (f File) Frames(ctx context.Context, sampling Sampling, yield func(Frame) e
 	s := newSampler(packets, sampling, view, func(frame Frame) error { return cmp.Or(ctx.Err(), yield(frame)) })
 	filters := s.selection(f.zero) + "," + view.filters
 
+	err = f.sample(ctx, s, filters)
+	if err != nil {
+		return Report{}, err
+	}
+	return trackReport("picture", recap.Span{Start: packets.picture.Start, End: s.end}, s.gaps), nil
+}
+
+// sample tries each way of decoding until one gives enough frames. Each carries on where the last gave out.
+func (f File) sample(ctx context.Context, s *sampler, filters string) (err error) {
 	var gaveUp error
+	gpu := s.GPU && f.picture.pixels() >= gpuPixels
 	for _, skip := range s.plans(f.picture.Reordered > 0) {
 		if skip == skipBFrames {
 			spare, err := f.spareBFrames(ctx)
 			if err != nil {
-				return Report{}, err
+				return err
 			}
 			if !spare {
 				continue
 			}
+		}
+		if gpu {
+			if err = f.sampleOnGPU(ctx, s, f.rawFrames(skip, filters)); !errors.Is(err, errSparse) {
+				return err
+			}
+			gpu = false
 		}
 		s.begin(skip == skipAllButKeys || skip == skipBFrames)
 		if gaveUp, err = f.decode(ctx, f.rawFrames(skip, filters), s.buffer, s.got); err == nil {
 			err = s.finish()
 		}
 		if !errors.Is(err, errSparse) {
-			break
+			return err
 		}
 	}
-	if errors.Is(err, errSparse) {
-		return Report{}, f.unreadable("has a video track, but no frame of it can be decoded").Fix(convertIt).Wrap(gaveUp)
-	}
-	if err != nil {
-		return Report{}, err
-	}
-	return trackReport("picture", recap.Span{Start: packets.picture.Start, End: s.end}, s.gaps), nil
+	return f.unreadable("has a video track, but no frame of it can be decoded").Fix(convertIt).Wrap(gaveUp)
 }
 
 // rawFrames is the child that writes the picture's frames which pass filters, with their stamps.

@@ -79,7 +79,8 @@ func choose(config Config, cores *onnx.Scheduler) choice {
 	if err == nil {
 		return choice{device: Device{gpu, "it passed a trial run"}, runtime: cuda}
 	}
-	chosen := choice{device: Device{Reason: strings.Join(strings.Fields(err.Error()), " ")}, runtime: cpu}
+	reason, _, _ := strings.Cut(err.Error(), "\n")
+	chosen := choice{device: Device{Reason: reason}, runtime: cpu}
 	if config.Device == CUDA {
 		chosen.err = recap.Errorf(recap.Unavailable, "the GPU cannot be used: %s", chosen.device.Reason).
 			Fix("see docs/gpu.md for what CUDA needs, or leave out --device")

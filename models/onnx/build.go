@@ -3,7 +3,6 @@ package onnx
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,11 +20,8 @@ const graphVersion = 1
 
 const (
 	graphFile = "model.onnx"
-	// signatureFile is written last, so a folder without it is unfinished.
-	signatureFile = "signature.json"
+	lockFile  = "lock"
 )
-
-type signature struct{ Inputs, Outputs []string }
 
 // Graph returns the session for the network that write describes. The name tells the model's graphs apart.
 // Only a graph that is not in the cache needs the model's weights.
@@ -46,12 +42,8 @@ func (r Repository) Graph(name string, write func(*Graph)) *Session {
 }
 
 func (r *Runtime) load(dir string) (*ort.DynamicAdvancedSession, error) {
-	data, err := os.ReadFile(filepath.Join(dir, signatureFile))
+	s, err := verify(dir)
 	if err != nil {
-		return nil, err
-	}
-	var s signature
-	if err := json.Unmarshal(data, &s); err != nil {
 		return nil, err
 	}
 	return r.open(func(options *ort.SessionOptions) (*ort.DynamicAdvancedSession, error) {
@@ -65,10 +57,11 @@ func (r Repository) rebuild(ctx context.Context, dir string, write func(*Graph))
 	if err != nil {
 		return nil, err
 	}
+	prune(filepath.Dir(dir))
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(dir, lockFile))
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return nil, err
 	}
@@ -112,9 +105,5 @@ func (r Repository) build(ctx context.Context, dir string, paths []string, write
 	if err := renameio.WriteFile(filepath.Join(dir, graphFile), modelProto(g.body), 0o644); err != nil {
 		return err
 	}
-	data, err := json.Marshal(signature{g.inputs, g.outputs})
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(dir, signatureFile), data, 0o644)
+	return sign(dir, g.inputs, g.outputs)
 }

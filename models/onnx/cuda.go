@@ -63,16 +63,19 @@ func (r *Runtime) useDevice(session *ort.SessionOptions) error {
 	if !r.CUDA {
 		return nil
 	}
+	// This attention kernel fails on GPUs that the library was not built for, where flash attention works.
+	if err := os.Setenv("ORT_ENABLE_XQA", "0"); err != nil {
+		return err
+	}
 	options, err := ort.NewCUDAProviderOptions()
 	if err != nil {
 		return err
 	}
 	defer options.Destroy() //nolint:errcheck // frees memory; cannot fail
 	if err := options.Update(map[string]string{
-		"use_tf32":               "0",                // what stays in 32 bits, such as a spectrogram, needs them all
-		"arena_extend_strategy":  "kSameAsRequested", // each graph has an arena, which would otherwise double
-		"cudnn_conv_algo_search": "HEURISTIC",        // the default times every algorithm for each new length of sound
-		"sdpa_kernel":            "19",               // flash, memory-efficient and plain attention; cuDNN's plans each length anew
+		"use_tf32":              "0",                // what stays in 32 bits, such as a spectrogram, needs them all
+		"arena_extend_strategy": "kSameAsRequested", // each graph has an arena, which would otherwise double
+		"sdpa_kernel":           "19",               // flash, memory-efficient and plain attention; cuDNN's plans each length anew
 	}); err != nil {
 		return err
 	}

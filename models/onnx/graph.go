@@ -24,7 +24,7 @@ type Graph struct {
 	cancelled  func() error
 	checkpoint *checkpoint
 	precision  Precision
-	weights    io.Writer
+	weights    io.Writer // nil keeps them in the graph
 	written    int
 
 	body            message
@@ -150,7 +150,7 @@ func (g *Graph) constant(element Type, data []byte, shape ...int) Value {
 	const inlineLimit, alignment = 16 << 10, 4096
 	name := g.name()
 	tensor := tensorProto(name, element, shape)
-	if len(data) <= inlineLimit {
+	if len(data) <= inlineLimit || g.weights == nil {
 		tensor = tensor.inline(data)
 	} else {
 		tensor = tensor.external(g.written, len(data))

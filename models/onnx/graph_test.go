@@ -82,10 +82,12 @@ func TestLinear_MatchesThePlainProductDespiteOutliers(t *testing.T) {
 		precision, tolerance := onnx.Float32, 1e-5
 		if trial%2 == 1 {
 			precision, tolerance = onnx.Int8, 0.03
+		} else if trial%4 == 2 {
+			precision, tolerance = onnx.Float16, 2e-3
 		}
 		weight, bias, x := noise(random, inputs*outputs), noise(random, outputs), noise(random, rows*inputs)
 		for i := range inputs {
-			x[i] *= 1000 // one position that dwarfs the rest
+			x[i] *= 20000 // one position that dwarfs the rest
 		}
 		kind := []safetensors.DType{safetensors.F32, safetensors.F16, safetensors.BF16}[trial%3]
 		repo := repository(t, precision, stored(t, kind, weight, uint64(outputs), uint64(inputs)), stored(t, kind, bias, uint64(outputs)))
@@ -124,6 +126,57 @@ func TestGraph_IsBuiltOnceAndAgainWhenDamaged(t *testing.T) {
 		load()
 		assert.Equal(t, 2+i, builds, name)
 	}
+}
+
+// cached loads a graph, and returns its folder.
+func cached(t *testing.T, repo onnx.Repository, name string) string {
+	t.Helper()
+	require.NoError(t, repo.Graph(name, oneLayer).Load(t.Context()))
+	require.NoError(t, repo.Runtime.Close())
+	cache, err := repo.Hub.Dir()
+	require.NoError(t, err)
+	dirs, err := filepath.Glob(filepath.Join(cache, "graphs", "*-"+name+"-*"))
+	require.NoError(t, err)
+	require.Len(t, dirs, 1)
+	return dirs[0]
+}
+
+func age(t *testing.T, days int, path ...string) {
+	t.Helper()
+	require.NoError(t, os.Chtimes(filepath.Join(path...), time.Time{}, time.Now().AddDate(0, 0, -days)))
+}
+
+func TestGraph_IsBuiltAgainWhenOneWeightChanges(t *testing.T) {
+	for _, silently := range []bool{false, true} {
+		repo := square(t, 256)
+		dir := cached(t, repo, "layer")
+		path := filepath.Join(dir, "weights.bin")
+		want, err := os.ReadFile(path)
+		require.NoError(t, err)
+		age(t, 1, dir, "model.onnx")
+		require.NoError(t, os.Chtimes(filepath.Join(dir, "signature.json"), time.Time{}, time.Now().Add(-time.Minute)))
+		require.NoError(t, os.WriteFile(path, append([]byte{^want[0]}, want[1:]...), 0o600))
+		if silently {
+			age(t, 3, path)
+			age(t, 3, dir, "model.onnx")
+			age(t, 2, dir, "signature.json")
+		}
+		cached(t, repo, "layer")
+		got, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, want[0], got[0], "silently: %t", silently)
+	}
+}
+
+func TestGraph_IsRemovedAfterAMonthWithoutUse(t *testing.T) {
+	repo := square(t, 8)
+	unused, used := cached(t, repo, "unused"), cached(t, repo, "used")
+	age(t, 40, unused, "signature.json")
+	age(t, 40, used, "signature.json")
+	cached(t, repo, "used")
+	cached(t, repo, "new")
+	assert.NoDirExists(t, unused)
+	assert.DirExists(t, used)
 }
 
 func TestGraph_NamesAMissingTensor(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 
@@ -63,9 +62,9 @@ func (r *Runtime) open(create func(*ort.SessionOptions) (*ort.DynamicAdvancedSes
 	return native, nil
 }
 
-// inline loads a graph of the Runtime's own, which has no checkpoint and no large constants.
+// inline loads a graph of the Runtime's own, which has no checkpoint.
 func (r *Runtime) inline(ctx context.Context, write func(*Graph)) (*ort.DynamicAdvancedSession, error) {
-	g := newGraph(ctx, &checkpoint{}, r.Precision, io.Discard)
+	g := newGraph(ctx, &checkpoint{}, r.Precision, nil)
 	write(g)
 	if err := errors.Join(g.err, r.Start()); err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 )
 
 // Trial runs a tiny network on the Runtime, and reports whether it gives what the CPU does in Float32. It uses each
-// thing that a device can lack or get wrong: convolution, products, both kinds of attention, and a cache that is kept and copied.
+// thing that a device can lack or get wrong: products, a reduction, both kinds of attention, and a cache that is kept and copied.
 func (r *Runtime) Trial(ctx context.Context) error {
 	const tolerance = 0.02
 	reference := &Runtime{Library: r.Library, Precision: Float32, Scheduler: NewScheduler(1)}
@@ -43,8 +43,9 @@ func trialNoise(seed uint64, count int, size float32) []float32 {
 }
 
 func trialGraph(g *Graph, d Decoder) {
-	x := g.Op("Conv", g.Transpose(g.Input(Float), 0, 2, 1), g.Floats(trialNoise(1, trialWidth*trialWidth, 0.2), trialWidth, trialWidth, 1))
-	x = g.Transpose(x, 0, 2, 1)
+	x := g.Transpose(g.Input(Float), 0, 2, 1)
+	x = g.Transpose(g.Convolve(x, trialNoise(1, 3*trialWidth*trialWidth, 0.1), []int{trialWidth, trialWidth, 3}, nil, 1, 1), 0, 2, 1)
+	x = g.Op("Div", x, g.Op("ReduceMax", g.Op("Abs", x)))
 	x = g.Op("Add", x, g.Attend(x, x, x, d.Block))
 	packed := g.Concat(2, x, x, g.Dense(x, trialNoise(2, trialWidth*trialWidth, 0.2), trialWidth, nil))
 	g.Output(g.extend(d)(packed))

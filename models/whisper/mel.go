@@ -16,7 +16,7 @@ const (
 // is faster as a convolution than as an FFT.
 func logMel(g *onnx.Graph, samples onnx.Value, bands int) onnx.Value {
 	x := g.OpWith("Pad", onnx.Attributes{"mode": "reflect"}, samples, g.Ints(0, 0, melSpan/2, 0, 0, melSpan/2-1))
-	x = g.OpWith("Conv", onnx.Attributes{"strides": []int{melHop}}, x, g.Floats(fourierBasis(), 2*melBins, 1, melSpan))
+	x = g.Convolve(x, fourierBasis(), []int{2 * melBins, 1, melSpan}, nil, melHop, 0)
 	x = g.Op("Mul", x, x)
 	x = g.Op("Add", g.Slice(x, 1, 0, melBins), g.Slice(x, 1, melBins, 2*melBins))
 	x = g.Op("MatMul", g.Floats(melFilters(bands), bands, melBins), x)

@@ -61,7 +61,9 @@ func (m *Model) encoderGraph(g *onnx.Graph) {
 	const at = "model.encoder."
 	b := m.config.block(m.config.EncoderHeads)
 	x := logMel(g, g.Input(onnx.Float), m.config.Bands) // [1, bands, 2 * frames]
-	x = g.OpWith("Conv", onnx.Attributes{"pads": []int{1, 1}}, x, g.Weight(at+"conv1.weight"), g.Weight(at+"conv1.bias"))
+	filters, shape := g.Read(at + "conv1.weight")
+	bias, _ := g.Read(at + "conv1.bias")
+	x = g.Convolve(x, filters, shape, bias, 1, 1)
 	x = g.Activate(halve(g, g.Transpose(g.Activate(x, b), 0, 2, 1), at+"conv2", m.config.Width), b)
 	frames := g.Slice(g.Op("Shape", x), 0, 1, 2)
 	x = g.Op("Add", x, g.Op("Slice", g.Weight(at+"embed_positions.weight"), g.Ints(0), frames))
