@@ -34,7 +34,7 @@ func takeSnapshot(ctx context.Context, db *sqlite.DB) (*snapshot, error) {
 	if _, err := conn.ExecContext(ctx, `BEGIN`); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	for _, list := range []func(context.Context) error{s.listBatches, s.listStreams, s.listVideos, s.listStills} {
+	for _, list := range []func(context.Context) error{s.checkFormat, s.listBatches, s.listStreams, s.listVideos, s.listStills} {
 		if err := list(ctx); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
@@ -46,6 +46,8 @@ func (s *snapshot) Close() error {
 	_, err := s.conn.ExecContext(context.Background(), `ROLLBACK`)
 	return errors.Join(err, s.conn.Close())
 }
+
+func (s *snapshot) checkFormat(ctx context.Context) error { return catalog.CheckFormat(ctx, s.conn) }
 
 func (s *snapshot) name(key string) { s.files = append(s.files, filepath.Join(blobFolder, key)) }
 

@@ -21,16 +21,15 @@ func (c *backupCommand) Run(ctx context.Context, s *session) error {
 	if s.Server != "" {
 		return recap.Errorf(recap.Invalid, "recap backup works only on a library on this machine").Fix("run it on the server's, without --server or RECAP_SERVER")
 	}
-	data, err := s.dataDir()
-	if err != nil {
-		return err
+	if s.Database != "" {
+		return recap.Errorf(recap.Invalid, "recap backup does not copy a library in PostgreSQL").Fix("dump the database with pg_dump, then copy the bucket, as docs/backup.md says")
 	}
 	if c.Dir == "" {
 		c.Dir = time.Now().Format("recap-backup-20060102-150405")
 	}
 	var pace estimator
 	var shown time.Time
-	report, err := backup.Write(ctx, data, c.Dir, func(done float64) {
+	report, err := backup.Write(ctx, s.dir, c.Dir, func(done float64) {
 		if time.Since(shown) >= statusInterval {
 			shown = time.Now()
 			s.console.showWork(s.console.statusLine(done, &pace, "copying"))

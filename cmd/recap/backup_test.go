@@ -22,6 +22,8 @@ func TestBackupOfABusyServerRestores(t *testing.T) {
 	assert.Equal(t, backup.Report{Videos: 1}, object[backup.Report](u, "backup", saved))
 	assert.Contains(t, u.fails(2, "backup", saved), "exists already")
 	assert.Contains(t, u.fails(2, "backup", "--server", live.url), "--server")
+	nowhere := closedURL(t)
+	assert.Contains(t, u.fails(2, "backup", "--database", "postgres"+nowhere[4:]+"/x", "--storage", "s3://x?endpoint="+nowhere, "--qdrant", nowhere), "pg_dump")
 	u.ok("rm", video.ID)
 	live.signal(syscall.SIGTERM).exits(0)
 	release()

@@ -87,7 +87,7 @@ func TestANewerLibraryIsRefusedByName(t *testing.T) {
 	require.NoError(t, db.Close())
 
 	before := read(t, path)
-	for _, command := range [][]string{{"list"}, {"rm", "local.mp4"}} {
+	for _, command := range [][]string{{"list"}, {"rm", "local.mp4"}, {"backup", t.TempDir()}} {
 		assert.Regexp(t, `has format 999, .* up to format \d+; upgrade recap`, u.fails(1, command...))
 	}
 	assert.Equal(t, before, read(t, path))
