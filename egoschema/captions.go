@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/internal/datafile"
 )
 
@@ -176,7 +177,7 @@ func parseCaption(row gjson.Result, c recap.Caption) (recap.Caption, bool) {
 		c.Level = cmp.Or(recap.Level(row.Get("level").Str), c.Level)
 	}
 	c.Text = clean(text.Str)
-	return c, text.Type == gjson.String && c.Start >= 0 && c.End >= c.Start && c.End <= maxSeconds && slices.Contains(Levels(), c.Level)
+	return c, text.Type == gjson.String && c.Start >= 0 && c.End >= c.Start && c.End <= maxSeconds && slices.Contains(catalog.Levels(), c.Level)
 }
 
 // number is negative unless value is a number, or a time in quotes.

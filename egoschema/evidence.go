@@ -56,7 +56,7 @@ func (e *Evidence) source(ctx context.Context, video string) (qa.Source, error) 
 	case !present:
 		return nil, recap.Errorf(recap.NotFound, "video %s is missing", video)
 	case e.control == Blind:
-		return transcript{}, nil
+		return transcript{}.source(), nil
 	case e.control == Shuffled:
 		video = other
 	}
@@ -82,7 +82,7 @@ func (c Captions) Opener(describe Describe) Opener {
 	return func(ctx context.Context, video string) (qa.Source, error) {
 		t := transcript(c[video])
 		if describe == nil {
-			return t, nil
+			return t.source(), nil
 		}
 		seconds := duration(t)
 		var segments []recap.Span
@@ -93,7 +93,8 @@ func (c Captions) Opener(describe Describe) Opener {
 		if err != nil {
 			return nil, err
 		}
-		return t.with(ctx, describe, recap.Summary, recap.Segment, recap.Span{End: seconds})
+		t, err = t.with(ctx, describe, recap.Summary, recap.Segment, recap.Span{End: seconds})
+		return t.source(), err
 	}
 }
 
