@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	// oldest is the first version with the query API, IDF and float16 vectors.
-	oldest = "1.10"
+	// oldest is the first version that reads a point's vectors from where this client puts them.
+	oldest = "1.16"
 
 	connectPatience = 5 * time.Second
 	callPatience    = time.Minute

@@ -145,7 +145,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	untrusted := qdranttest.New(t, qdranttest.Options{GRPC: []grpc.ServerOption{grpc.Creds(credentials.NewServerTLSFromCert(&secure.TLS.Certificates[0]))}})
 	locked := qdranttest.New(t, qdranttest.Options{Key: "right"}).URL
 	for want, config := range map[string]qdrant.Config{
-		"upgrade it to 1.10": {URL: qdranttest.New(t, qdranttest.Options{Version: "1.9.7"}).URL},
+		"upgrade it to 1.16": {URL: qdranttest.New(t, qdranttest.Options{Version: "1.15.5"}).URL},
 		"refuses the key":    {URL: locked, Key: "wrong"},
 		"gRPC port":          {URL: web.URL},
 		"certificate":        {URL: strings.Replace(untrusted.URL, "http", "https", 1)},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 
 	pb "github.com/qdrant/go-client/qdrant"
 
@@ -64,7 +66,7 @@ func (s Store) queries(l index.Lookup) (queries []*pb.QueryPoints, _ error) {
 		queries = append(queries, &pb.QueryPoints{
 			CollectionName: s.name, Using: &using, Query: query, Limit: new(uint64(l.Limit)),
 			Filter:      &pb.Filter{Must: append(conditions(l.Filter), more...)},
-			WithPayload: pb.NewWithPayloadInclude(videoField, levelField, startField, endField, textField),
+			WithPayload: pb.NewWithPayloadInclude(videoField, levelField, spanField, textField),
 		})
 	}
 	if l.Vector == nil {
@@ -91,10 +93,10 @@ func conditions(f index.Filter) []*pb.Condition {
 		all = append(all, isAny(levelField, f.Levels))
 	}
 	if f.From != 0 {
-		all = append(all, pb.NewRange(endField, &pb.Range{Gt: &f.From}))
+		all = append(all, pb.NewRange(endField, &pb.Range{Gt: coarse(f.From)}))
 	}
 	if f.To != 0 {
-		all = append(all, pb.NewRange(startField, &pb.Range{Lt: &f.To}))
+		all = append(all, pb.NewRange(startField, &pb.Range{Lt: coarse(f.To)}))
 	}
 	return all
 }
@@ -111,7 +113,9 @@ func decode(point *pb.ScoredPoint, l index.Lookup) index.Match {
 	payload := point.GetPayload()
 	match := index.Match{Video: payload[videoField].GetStringValue()}
 	match.Level, match.Text = recap.Level(payload[levelField].GetStringValue()), payload[textField].GetStringValue()
-	match.Start, match.End = payload[startField].GetDoubleValue(), payload[endField].GetDoubleValue()
+	start, end, _ := strings.Cut(payload[spanField].GetStringValue(), " ")
+	match.Start, _ = strconv.ParseFloat(start, 64)
+	match.End, _ = strconv.ParseFloat(end, 64)
 	if l.Vector != nil {
 		match.Cosine = float64(point.GetScore())
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/fnv"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -25,8 +26,9 @@ const (
 	editionField    = "edition"
 	levelField      = "level"
 	modelField      = "model"
-	startField      = "start"
+	startField      = "start" // for filters; see coarse
 	endField        = "end"
+	spanField       = "span" // the exact start and end, as text
 	textField       = "text"
 )
 
@@ -84,6 +86,9 @@ func (s Store) Drop(ctx context.Context) error {
 	_, err := s.rpc.Collections().Delete(ctx, &pb.DeleteCollection{CollectionName: s.name})
 	return err
 }
+
+// coarse rounds a time to a microsecond. Qdrant keeps payloads as JSON, and may misread the last bit of a longer number.
+func coarse(seconds float64) *float64 { return new(math.Round(min(seconds, 1e9)*1e6) / 1e6) }
 
 func denseName(kind string, size int) string { return kind + "-" + strconv.Itoa(size) }
 

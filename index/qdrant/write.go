@@ -68,7 +68,8 @@ func encode(p index.Point) (*pb.PointStruct, error) {
 		Payload: map[string]*pb.Value{
 			collectionField: text(p.Collection), videoField: text(p.Video), editionField: text(p.Edition),
 			levelField: text(string(p.Level)), modelField: text(p.Model), textField: text(p.Text),
-			startField: pb.NewValueDouble(p.Start), endField: pb.NewValueDouble(p.End),
+			startField: pb.NewValueDouble(*coarse(p.Start)), endField: pb.NewValueDouble(*coarse(p.End)),
+			spanField: text(fmt.Sprint(p.Start, p.End)),
 		},
 	}, nil
 }
@@ -97,7 +98,7 @@ func (s Store) Delete(ctx context.Context, video, keep string) error {
 func (s Store) Expire(ctx context.Context, video string, level recap.Level, within recap.Span) error {
 	return s.remove(ctx, &pb.Filter{Must: []*pb.Condition{
 		is(videoField, video), is(levelField, level),
-		pb.NewRange(startField, &pb.Range{Gte: &within.Start}), pb.NewRange(endField, &pb.Range{Lte: &within.End}),
+		pb.NewRange(startField, &pb.Range{Gte: coarse(within.Start)}), pb.NewRange(endField, &pb.Range{Lte: coarse(within.End)}),
 	}})
 }
 

@@ -2,7 +2,9 @@ package qdranttest
 
 import (
 	"context"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/google/uuid"
 	pb "github.com/qdrant/go-client/qdrant"
@@ -53,9 +55,20 @@ func (p points) Upsert(_ context.Context, r *pb.UpsertPoints) (*pb.PointsOperati
 		}
 	}
 	for _, point := range r.GetPoints() {
-		c.points[point.GetId().GetUuid()] = point
+		c.points[point.GetId().GetUuid()] = misread(point)
 	}
 	return written(r.GetWait()), nil
+}
+
+// misread moves each number of more than 15 digits by a bit, as the real server's JSON parser may.
+func misread(point *pb.PointStruct) *pb.PointStruct {
+	for field, value := range point.GetPayload() {
+		x := value.GetDoubleValue()
+		if short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 15, 64), 64); short != x {
+			point.Payload[field] = pb.NewValueDouble(math.Nextafter(x, math.Inf(1)))
+		}
+	}
+	return point
 }
 
 func (p points) passing(name string, filter *pb.Filter) (*collection, []*pb.PointStruct, error) {
