@@ -1,0 +1,105 @@
+package main_test
+
+import (
+	"maps"
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recap/recap"
+	"github.com/recap/recap/api"
+	"github.com/recap/recap/index/qdrant/qdranttest"
+	"github.com/recap/recap/library"
+	"github.com/recap/recap/llm/llmtest"
+)
+
+func TestIndexMovesAndOutlastsAnOutage(t *testing.T) {
+	qdrant := qdranttest.New(t, qdranttest.Options{Key: "index-secret"})
+	u, captioner := newUser(t).with("RECAP_QDRANT_KEY=index-secret").withCaptioner(llmtest.Say(scriptedCaption))
+	moved := u.with("RECAP_QDRANT=" + qdrant.URL)
+	s := u.serve()
+	u.ok("add", house)
+	before, captioned := objects[recap.Hit](u, "search", "lighthouse"), len(captioner.Requests())
+	require.NotEmpty(t, before)
+
+	assert.Contains(t, moved.with("RECAP_QDRANT_KEY=wrong").fails(1, "reindex"), "refuses the key")
+	assert.Equal(t, 1, object[library.Reindexed](moved, "reindex").Videos)
+	assert.Len(t, captioner.Requests(), captioned)
+	after := objects[recap.Hit](u, "search", "lighthouse")
+	require.Len(t, after, len(before))
+	for i := range before {
+		assert.Equal(t, before[i].Caption, after[i].Caption)
+		assert.InDelta(t, before[i].Score, after[i].Score, 0.01)
+	}
+
+	qdrant.SetDown(true)
+	adding := u.start("add", night)
+	adding.until(func() bool { return strings.Contains(s.get(videos).body, "paused: cannot reach Qdrant") })
+	refused := s.post("/api/v1/search", `{"query": "lighthouse"}`)
+	assert.Equal(t, 503, refused.status)
+	assert.Contains(t, refused.body, "cannot reach Qdrant")
+	assert.Contains(t, u.fails(1, "rm", "house.mp4"), "the video is removed")
+	qdrant.SetDown(false)
+	adding.exits(0)
+	for _, hit := range objects[recap.Hit](u, "search", "lighthouse") {
+		assert.Equal(t, "night.mp4", hit.Name)
+	}
+	s.signal(syscall.SIGTERM).exits(0)
+
+	qdrant.SetDown(true)
+	assert.Contains(t, moved.ok("list"), "night.mp4")
+	assert.Contains(t, moved.ok("show", "night.mp4"), scriptedCaption)
+	qdrant.SetDown(false)
+	assert.Contains(t, u.fails(1, "add", house), "give --qdrant")
+	moved.ok("rm", "night.mp4")
+	assert.Equal(t, []int{0}, slices.Collect(maps.Values(qdrant.Points())))
+	assert.Contains(t, u.start("reindex").exits(0).stderr.String(), "embedded")
+}
+
+// serveSmallLLM returns the URL of llama.cpp's server. Without that program the test is skipped, unless RECAP_TEST_ALL is set.
+func serveSmallLLM(t *testing.T) string {
+	path, err := exec.LookPath("llama-server")
+	if err != nil && os.Getenv("RECAP_TEST_ALL") == "" {
+		t.Skip("llama-server is not on the PATH")
+	}
+	require.NoError(t, err)
+	address, err := url.Parse(closedURL(t))
+	require.NoError(t, err)
+	p := &process{t: t, exited: make(chan struct{}), cmd: exec.CommandContext(t.Context(), path, "--model", writeSmallLLM(t),
+		"--host", address.Hostname(), "--port", address.Port(), "--offline", "--no-warmup", "--threads", "1", "--ctx-size", "4096", "--seed", "1")}
+	p.cmd.Stdout, p.cmd.Stderr = &p.stderr, &p.stderr
+	require.NoError(t, p.cmd.Start())
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.exited)
+	}()
+	t.Cleanup(func() { <-p.exited })
+	p.says(`listening on`)
+	return address.String() + "/v1"
+}
+
+// TestUploadToAnswerThroughQdrant scripts nothing. So small a model cannot use tools, and is given one turn.
+func TestUploadToAnswerThroughQdrant(t *testing.T) {
+	u := newUser(t).with("RECAP_LLM_URL="+serveSmallLLM(t), "RECAP_LLM_CONTEXT=2048", "RECAP_LLM_STEPS=1", "RECAP_LLM_NO_FRAMES=true",
+		"RECAP_QDRANT="+qdranttest.RealOrStart(t), "RECAP_QDRANT_KEY="+os.Getenv("RECAP_QDRANT_KEY"))
+	s := u.serve()
+	video := s.settled(decode[recap.Video](s.upload("", part{"subtitles", "words.srt", subtitles}, part{"file", "house.mp4", read(t, house)}), 202))
+	require.Equal(t, recap.Ready, video.State, video.Error)
+	assert.NotEmpty(t, decode[api.Captions](s.get(videos+"/"+video.ID+"/captions?level=clip"), 200).Captions)
+	hits := decode[api.Hits](s.post("/api/v1/search", `{"query": "chips"}`), 200).Hits
+	require.NotEmpty(t, hits)
+	assert.Equal(t, "Fish and chips", hits[0].Text)
+
+	answer := decode[recap.Answer](s.post("/api/v1/ask", `{"question": "What food is named in the speech?"}`), 200)
+	assert.Regexp(t, `(?i)fish|chips`, answer.Text)
+	assert.Positive(t, answer.Usage.Requests)
+	assert.NoFileExists(t, u.data+"/index.db")
+	u.ok("rm", video.ID)
+}
