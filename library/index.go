@@ -18,7 +18,7 @@ type searchIndex = *searchindex.Index
 
 func openIndex(ctx context.Context, config Config, from *catalog.Catalog) (searchIndex, error) {
 	dir := config.Dir
-	if cluster, ok := any(config).(interface{ Shared() bool }); ok && cluster.Shared() {
+	if config.Shared() {
 		dir = ""
 	}
 	return searchindex.Open(ctx, from, dir, config.Index)

@@ -98,6 +98,7 @@ func TestUploadToAnswerThroughQdrant(t *testing.T) {
 	assert.Equal(t, "Fish and chips", hits[0].Text)
 
 	answer := decode[recap.Answer](s.post("/api/v1/ask", `{"question": "What food is named in the speech?"}`), 200)
+	t.Log(answer.Text, answer.Usage, answer.Warnings)
 	assert.Regexp(t, `(?i)fish|chips`, answer.Text)
 	assert.Positive(t, answer.Usage.Requests)
 	assert.NoFileExists(t, u.data+"/index.db")
