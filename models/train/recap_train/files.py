@@ -1,5 +1,6 @@
 """Writes files so that an interruption leaves either the old one or the new one."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -22,3 +23,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_json(path: Path, value: object, indent: int | None = None) -> None:
     with replacing(path) as part:
         part.write_text(json.dumps(value, indent=indent) + "\n")
+
+
+def digest(*values: object) -> str:
+    """A short name for values that JSON can hold."""
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:24]

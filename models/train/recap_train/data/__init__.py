@@ -1,0 +1,1 @@
+"""Reads training sets in the layout of Ego4D-HCap."""
