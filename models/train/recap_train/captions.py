@@ -36,15 +36,17 @@ def write_all(model: Model, footage: Footage, out: Path, world: World) -> None:
         write_json(out / "all_summaries.json", dict(zip(vids, summaries, strict=True)))
 
 
-def predict(model: Model, level: LevelName, spans: list[Span], footage: Footage, world: World) -> list[Span]:
+def predict(
+    model: Model, level: LevelName, spans: list[Span], footage: Footage, world: World, keep_frames: bool = False
+) -> list[Span]:
     """Gives `spans` with the model's text in place of their own."""
     footage.check(spans)
     if level == "clip":
         videos = by_video(spans).values()
         spans = [span for clips in videos for span in clips]
-        texts = [text for clips in videos for text in caption_clips(model, footage, clips, keep=False)[1]]
+        texts = [text for clips in videos for text in caption_clips(model, footage, clips, keep_frames)[1]]
     else:
-        feed = Predicted(footage)
+        feed = Predicted(footage, keep_frames)
         for lower in LEVELS[: LEVELS.index(level) if model.config.levels[level].text_tokens else 1]:
             feed.prepare(model, lower, (span.vid for span in spans), world)
         texts = describe(model, feed, level, spans)

@@ -4,7 +4,7 @@ import argparse
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import captions, settings
@@ -90,11 +90,16 @@ def log_progress(shown: bool) -> None:
     logging.getLogger("recap_train").setLevel(logging.INFO if shown else logging.WARNING)
 
 
-def main() -> None:
+def guarded(command: Callable[[], None]) -> None:
+    """Turns what the user can put right into one line and an exit status."""
     try:
-        run()
+        command()
     except (InputError, OSError) as error:
         sys.exit(f"recap-train: {error}")
     except KeyboardInterrupt:
         print("recap-train: stopped; the same command carries on from here", file=sys.stderr)
         sys.exit(130)
+
+
+def main() -> None:
+    guarded(run)

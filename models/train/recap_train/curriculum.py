@@ -104,7 +104,7 @@ class Run:
         if settings.features and settings.tune_encoder and "clip" in settings.stages:
             raise InputError("feature files do not fit an encoder that trains; --set tune_encoder=false")
         torch.manual_seed(settings.seed)
-        model = first_model(settings, (span.text for spans in self.spans.values() for span in spans))
+        model = first_model(settings, (span.text for each in LEVELS for span in corpus.read(self.data, each, "train")))
         known = set(model.config.levels)
         for level in settings.stages:
             self._check_stage(model, level, known)

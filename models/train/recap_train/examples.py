@@ -1,7 +1,7 @@
 """Batches of annotated spans, and the loss on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -16,11 +16,13 @@ from .config import Config, LevelName
 from .data import ffmpeg
 from .data.footage import Footage
 from .data.spans import Span, by_video
-from .inputs import Below, collate
+from .inputs import Below, Picked, collate, pick
 from .model import Model
 from .network.captioner import Inputs
 from .vocabulary import encode
 from .world import World
+
+FEW_SPANS = 512  # a set this small stays in memory, since reading it would take as long as training on it
 
 
 class Feed(Protocol):
@@ -50,10 +52,17 @@ class Examples:
 @dataclass
 class Upper(Examples):
     feed: Feed
+    kept: dict[int, Picked] = field(default_factory=dict)
 
     def __call__(self, numbers: list[int], _: np.random.Generator) -> Batch:
-        below = [self.feed.below(self.level, self.spans[n]) for n in numbers]
-        return Batch(self.targets(numbers), collate(self.tokenizer, self.level, self.config.levels[self.level], below))
+        return Batch(self.targets(numbers), collate([self.kept.get(n) or self._pick(n) for n in numbers]))
+
+    def _pick(self, number: int) -> Picked:
+        below = self.feed.below(self.level, self.spans[number])
+        picked = pick(self.tokenizer, self.level, self.config.levels[self.level], below)
+        if len(self.spans) <= FEW_SPANS:
+            self.kept[number] = picked
+        return picked
 
 
 @dataclass

@@ -20,13 +20,16 @@ class Below(NamedTuple):
     texts: Sequence[str]
 
 
+class Picked(NamedTuple):
+    """What a level reads of that."""
+
+    rows: Tensor | None
+    tokens: Tensor | None
+
+
 def uniform(rows: Tensor, count: int) -> Tensor:
     """Picks row floor(j * N / (count + 1)) for j = 1..count, which repeats rows when there are few."""
     return rows[torch.arange(1, count + 1) * len(rows) // (count + 1)]
-
-
-def pick_rows(rows: Tensor, reading: Reading) -> Tensor:
-    return rows if reading.video == "masked" and len(rows) <= reading.rows else uniform(rows, reading.rows)
 
 
 def join(level: LevelName, texts: Sequence[str]) -> str:
@@ -35,22 +38,25 @@ def join(level: LevelName, texts: Sequence[str]) -> str:
     return " ".join(text.strip(".").strip() + "." for text in texts)
 
 
-def pick_tokens(tokenizer: Tokenizer, level: LevelName, texts: Sequence[str], reading: Reading) -> Tensor:
-    """An empty text becomes END, because attention needs one key."""
-    ids = encode(tokenizer, join(level, texts))[: reading.text_tokens]
-    return torch.tensor(ids or [tokenizer.token_to_id(END)])
+def pick(tokenizer: Tokenizer, level: LevelName, reading: Reading, below: Below) -> Picked:
+    rows = tokens = None
+    if reading.video != "none":
+        whole = reading.video == "masked" and len(below.rows) <= reading.rows
+        rows = below.rows.clone() if whole else uniform(below.rows, reading.rows)
+    if reading.text_tokens:
+        ids = encode(tokenizer, join(level, below.texts))[: reading.text_tokens]
+        tokens = torch.tensor(ids or [tokenizer.token_to_id(END)])  # attention needs one key
+    return Picked(rows, tokens)
 
 
-def pad(items: list[Tensor]) -> tuple[Tensor, Tensor]:
+def collate(spans: Sequence[Picked]) -> Inputs:
+    rows, tokens = ([item for item in items if item is not None] for items in zip(*spans, strict=True))
+    return Inputs(*_pad(rows), *_pad(tokens))
+
+
+def _pad(items: list[Tensor]) -> tuple[Tensor | None, Tensor | None]:
     """Gives a batch and its mask."""
+    if not items:
+        return None, None
     lengths = torch.tensor([len(item) for item in items])
     return pad_sequence(items, batch_first=True), torch.arange(int(lengths.max())) < lengths[:, None]
-
-
-def collate(tokenizer: Tokenizer, level: LevelName, reading: Reading, spans: Sequence[Below]) -> Inputs:
-    video = video_mask = text = text_mask = None
-    if reading.video != "none":
-        video, video_mask = pad([pick_rows(span.rows, reading).float() for span in spans])
-    if reading.text_tokens:
-        text, text_mask = pad([pick_tokens(tokenizer, level, span.texts, reading) for span in spans])
-    return Inputs(video, video_mask, text, text_mask)

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from .config import Config, LevelName
 from .errors import InputError, checking
 from .files import replacing, write_json
-from .inputs import Below, collate
+from .inputs import Below, collate, pick
 from .network.captioner import Captioner, Inputs
 from .network.encoder import Encoder
 
@@ -41,7 +41,7 @@ class Model:
         return self.weights[self.config.levels[level].weights]
 
     def inputs(self, level: LevelName, spans: Sequence[Below]) -> Inputs:
-        return collate(self.tokenizer, level, self.config.levels[level], spans)
+        return collate([pick(self.tokenizer, level, self.config.levels[level], span) for span in spans])
 
     @torch.no_grad()
     def write(self, level: LevelName, inputs: Inputs) -> list[str]:

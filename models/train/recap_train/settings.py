@@ -101,7 +101,8 @@ PRESETS: dict[str, Changes] = {
         **_FROM_SCRATCH,
         **_stacks(width=64, layers=1, heads=4),
         **{"encoder.image_size": 32, "decoder.vocabulary": 400, "*.video_queries": 4, "*.text_queries": 4},
-        **{"dropout": 0, "*.rate": 3e-3, "*.max_tokens": 32, "*.steps": 300, "clip.steps": 600},
+        **{"dropout": 0, "*.rate": 3e-3, "*.max_tokens": 32},
+        **{"clip.steps": 600, "segment.steps": 300, "summary.steps": 150},
     },
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..config import EncoderShape
+from ..config import CLIP_SECONDS, EncoderShape
 from ..errors import InputError
 from ..files import digest, replacing
 from . import ffmpeg
@@ -47,10 +47,8 @@ class Footage:
 
     def key(self, vid: str) -> str:
         """A name for the cache that changes when the video does."""
-        facts = sorted(
-            (start, path.stat().st_size, path.stat().st_mtime_ns) for start, path in self.chunks(vid).items()
-        )
-        return digest(vid, facts)
+        files = [path.stat() for _, path in sorted(self.chunks(vid).items())]
+        return digest(vid, [(file.st_size, file.st_mtime_ns) for file in files])
 
     def duration(self, vid: str) -> float:
         path = self.cache / "durations" / self.key(vid)
@@ -71,7 +69,7 @@ class Footage:
         chunks, duration = self.chunks(spans[0].vid), self.duration(spans[0].vid)
         bins = (np.arange(shape.frames) + 0.5) / shape.frames
         times = np.minimum([span.start + (span.end - span.start) * bins for span in spans], duration).flatten()
-        length = statistics.median(span.end - span.start for span in spans)
+        length = min(statistics.median(span.end - span.start for span in spans), CLIP_SECONDS)
         rate = 2 * shape.frames / max(length, 2 * shape.frames / MAX_RATE)
         parts = [
             ffmpeg.frames(chunks[start], [time - start for time in group], rate, shape.image_size, crop)

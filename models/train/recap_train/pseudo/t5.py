@@ -11,6 +11,7 @@ from ..errors import InputError, checking
 from ..files import digest
 from ..loop import Batches, fit
 from ..pretrained import fetch
+from ..recursion import pieces
 from ..settings import Schedule
 from ..world import World
 from .annotate import Lesson
@@ -22,6 +23,7 @@ except ModuleNotFoundError as error:
 
 MAX_PROMPT = 640
 MAX_ANSWER = 120
+PACK = 4  # examples in a step, for each process
 
 
 class T5(nn.Module):
@@ -52,13 +54,15 @@ class T5(nn.Module):
         if not examples:
             raise InputError("no segment or summary is annotated for T5 to learn from; pass --url or --epochs 0")
         self.identity = digest(self.identity, examples, epochs, seed)
+        # Prompts of like length share a pack, since a summary's is many times a segment's.
+        packs = list(pieces(sorted(examples, key=lambda lesson: len(lesson.prompt)), PACK))
         with checking("teacher"):
-            schedule = Schedule(epochs=epochs, batch=max(4, self.world.size), rate=5e-4, warmup=0.05)
+            schedule = Schedule(epochs=epochs, batch=self.world.size, rate=5e-4, warmup=0.05)
 
         def source(numbers: list[int], _: np.random.Generator) -> tuple[list[str], list[str]]:
-            return [examples[n].prompt for n in numbers], [examples[n].span.text for n in numbers]
+            return [lesson.prompt for lesson in packs[numbers[0]]], [lesson.span.text for lesson in packs[numbers[0]]]
 
-        batches = Batches([(source, len(examples))], schedule, seed, self.world)
+        batches = Batches([(source, len(packs))], schedule, seed, self.world)
         fit("teacher", self, batches, cache / f"teacher-{self.identity}.pt")
 
     @torch.no_grad()
