@@ -10,7 +10,7 @@ CLIP_SECONDS = 4
 SEGMENT_SECONDS = 180
 
 
-class Stack(BaseModel, extra="forbid"):
+class Stack(BaseModel):
     width: PositiveInt = 768
     layers: PositiveInt = 12
     heads: PositiveInt = 12

@@ -93,8 +93,9 @@ def fit(name: str, objective: nn.Module, batches: Batches, checkpoint: Path, wor
         loss.backward()
         if not nn.utils.clip_grad_norm_(weights.values(), 1).isfinite():
             raise InputError(f"{name} diverged at step {step + 1}; start again with a lower rate")
+        now = rate(schedule, step / steps)
         for group in optimiser.param_groups:
-            group["lr"] = rate(schedule, step / steps)
+            group["lr"] = now
         optimiser.step()
         optimiser.zero_grad()
 

@@ -10,7 +10,7 @@ from .config import LEVELS, LevelName, Reading, Shapes
 from .errors import InputError, checking
 
 
-class Schedule(BaseModel, extra="forbid"):
+class Schedule(BaseModel):
     """AdamW under a linear warm-up and a cosine. `warmup` and `joins` are shares of the whole curve."""
 
     epochs: PositiveFloat = 10
@@ -32,7 +32,7 @@ class Stage(Reading, Schedule):
     text_queries: PositiveInt = 256
 
 
-class Settings(Shapes, extra="forbid"):
+class Settings(Shapes):
     seed: NonNegativeInt = 0
     stages: list[LevelName] = Field(default=list(LEVELS), min_length=1)
     unified: bool = False
@@ -132,11 +132,12 @@ def build(preset: str, changes: Changes) -> Settings:
 
 def parse(pairs: Iterable[str]) -> Changes:
     """Reads NAME=VALUE, where a value is JSON or else plain text."""
-    changes = {}
+    changes: Changes = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")
         if not equals:
             raise InputError(f"--set {pair} should be NAME=VALUE")
+        changes.pop(name, None)  # the last one given is applied last
         try:
             changes[name] = json.loads(text)
         except ValueError:

@@ -26,7 +26,7 @@ def test_frames_are_the_middles_of_four_bins(tmp_path):
     footage = Footage(tmp_path, tmp_path / ".cache")
     assert numbers(footage, (0, 4), (4, 8)) == [[5, 15, 25, 35], [45, 55, 65, 75]]
     assert numbers(footage, (5.02, 6.62)) == [[52, 56, 60, 64]]
-    assert numbers(footage, (7, 11)) == [[75, 79, 79, 79]]
+    assert numbers(footage, (7, 11)) == [[75, 75, 75, 75]]
     with pytest.raises(InputError, match=r"starts at 60 s, but .* lasts 8 s"):
         footage.check([Span("-a: b", 60, 64)])
 

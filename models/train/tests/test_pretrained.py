@@ -16,7 +16,7 @@ from transformers import DistilBertConfig, DistilBertForMaskedLM, GPT2Config, GP
 
 @pytest.fixture(scope="module")
 def parts(tmp_path_factory):
-    folder, tokenizer = tmp_path_factory.mktemp("parts"), vocabulary.learn([], 0)
+    folder, tokenizer = tmp_path_factory.mktemp("parts"), vocabulary.learn([], 257)
     torch.manual_seed(0)
     ends = {"vocab_size": 257, "bos_token_id": 256, "eos_token_id": 256}
     gpt2 = GPT2LMHeadModel(GPT2Config(n_embd=32, n_layer=2, n_head=2, initializer_range=0.2, **ends)).eval()

@@ -6,13 +6,14 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
 
-Pixels = NDArray[np.uint8]
+Pixels: TypeAlias = NDArray[np.uint8]
 
 CENTRE = "crop='min(iw,ih/sar)':'min(ih,iw*sar)'"
 LEAD_SECONDS = 2  # decoding starts this early, to find the frame that is on show at the first time
@@ -60,7 +61,7 @@ def frames(path: Path, times: Sequence[float], rate: float, size: int, crop: str
         for at in order:
             while seen <= ticks[at] and len(data := process.stdout.read(pixels[at].size)) == pixels[at].size:
                 seen, frame = seen + 1, data
-            if frame:  # past the end, the last frame stays on show
+            if frame:  # past the end, the last frame seen is repeated
                 pixels[at] = np.frombuffer(frame, np.uint8).reshape(size, size, 3)
         failed = process.wait()
         log.seek(0)
