@@ -1,0 +1,7 @@
+# make bench-cluster VIDEO=path; it needs PostgreSQL, and SeaweedFS's weed on the PATH.
+
+.PHONY: bench-cluster
+
+bench-cluster: export BENCH_VIDEO := $(abspath $(VIDEO))
+bench-cluster: build
+	BENCH_PROGRAM=$(CURDIR)/bin/recap RECAP_TEST_ALL=1 go test ./bench/cluster -bench . -benchtime 1x -timeout 0
