@@ -24,7 +24,22 @@ const (
 	recheckInterval = time.Second
 )
 
-func (h *handler) keysRequired() bool { return h.Reach.Exposed() || h.Keys.InUse() }
+// keysRequired is true if that cannot be told.
+func (h *handler) keysRequired() bool {
+	required, err := h.wantsKey(http.MethodGet, sessionPath)
+	return required || err != nil
+}
+
+// wantsKey reports whether a request must bring a key.
+func (h *handler) wantsKey(method, path string) (bool, error) {
+	switch {
+	case needsNoKey(method, path):
+		return false, nil
+	case h.Reach.Exposed():
+		return true, nil
+	}
+	return h.Keys.InUse()
+}
 
 // needsNoKey reports whether a route holds nothing of the library.
 func needsNoKey(method, path string) bool {
@@ -40,7 +55,11 @@ func (h *handler) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		ctx, cancel := context.WithCancelCause(request.Context())
 		defer cancel(nil)
 		var rights library.Rights
-		if !needsNoKey(request.Method, request.URL.Path) && h.keysRequired() {
+		wanted, err := h.wantsKey(request.Method, request.URL.Path)
+		if err != nil {
+			return err
+		}
+		if wanted {
 			secret := secretOf(request)
 			if secret == "" {
 				return h.refuse(c, recap.Errorf(recap.Unauthorized, "this server needs an API key").

@@ -97,13 +97,13 @@ func (p *Pipeline) queueFor(kind catalog.Kind, duration float64, precision strin
 }
 
 func (p *Pipeline) queues() map[string]river.QueueConfig {
-	batches, precision := p.window(), ""
+	batches, decoders, precision := p.window(), 2, ""
 	if p.shared != nil { // a job that waited here for a core might have had one elsewhere
-		batches, precision = p.cores, p.own()
+		batches, decoders, precision = p.cores, 1, p.own()
 	}
 	queues := map[string]river.QueueConfig{p.queueFor(clipTask, 0, precision): {MaxWorkers: batches}}
 	for _, kind := range []catalog.Kind{scanTask, listenTask} {
-		queues[p.queueFor(kind, 0, precision)] = river.QueueConfig{MaxWorkers: max(2, p.cores/4)}
+		queues[p.queueFor(kind, 0, precision)] = river.QueueConfig{MaxWorkers: max(decoders, p.cores/4)}
 		queues[p.queueFor(kind, longVideo+1, precision)] = river.QueueConfig{MaxWorkers: max(1, p.cores/8)}
 	}
 	return queues

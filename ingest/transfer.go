@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/index"
 )
 
 // Transferred is what became of a video of another library.
@@ -41,7 +42,9 @@ func (p *Pipeline) Transfer(ctx context.Context, from *catalog.Catalog, video ca
 		}
 		return p.transfer(ctx, from, video)
 	})
-	result.Copied = err == nil
+	if result.Copied = err == nil; result.Copied {
+		p.tidy(ctx, video.ID)
+	}
 	return result, err
 }
 
@@ -61,23 +64,17 @@ func (p *Pipeline) transfer(ctx context.Context, from *catalog.Catalog, video ca
 	if err := p.transferBlobs(ctx, from, video.ID); err != nil {
 		return err
 	}
-	serving, _, err := from.Edition(ctx, video.Serving)
-	if err != nil {
-		return err
-	}
-	if err := indexEdition(ctx, from, p.index, video, serving); err != nil {
+	if err := EachPoints(ctx, from, video, func(points []index.Point) error { return p.index.Upsert(ctx, points) }); err != nil {
 		return err
 	}
 	return p.writeVideo(ctx, video.ID, func(tx *change) error {
 		if err := tx.Transfer(ctx, from, video); err != nil {
 			return err
 		}
-		if video.Building != "" && video.Error == "" {
-			if err := tx.resume(ctx, video.Building); err != nil {
-				return err
-			}
+		if video.Building == "" || video.Error != "" {
+			return nil
 		}
-		return tx.SetSweep(ctx, video.ID, false)
+		return tx.resume(ctx, video.Building)
 	})
 }
 

@@ -54,10 +54,10 @@ func (l *Library) KeyShelf() KeyShelf { return KeyShelf{l.catalog} }
 
 const keyPrefix = "key/"
 
-// Used reports whether it has ever had a file, and is true if that cannot be told.
-func (s KeyShelf) Used() bool {
+// Used reports whether it has ever had a file.
+func (s KeyShelf) Used() (bool, error) {
 	names, err := s.Names()
-	return err != nil || len(names) > 0
+	return len(names) > 0, err
 }
 
 // Names includes those of deleted files.

@@ -15,14 +15,15 @@ type folder string
 
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }
 
-func (f folder) Used() bool {
+// Used counts a folder that cannot be looked at, which must not open a server.
+func (f folder) Used() (bool, error) {
 	_, err := os.Lstat(string(f))
-	return !errors.Is(err, fs.ErrNotExist)
+	return !errors.Is(err, fs.ErrNotExist), nil
 }
 
 func (f folder) Names() (names []string, err error) {
 	entries, err := os.ReadDir(string(f))
-	if err != nil && f.Used() {
+	if used, _ := f.Used(); err != nil && used {
 		return nil, err
 	}
 	for _, entry := range entries {

@@ -41,8 +41,8 @@ type Store struct{ shelf shelf }
 
 // shelf keeps small files. The error for a missing one matches fs.ErrNotExist.
 type shelf interface {
-	// Used reports whether it has ever had a file, and is true if that cannot be told.
-	Used() bool
+	// Used reports whether it has ever had a file.
+	Used() (bool, error)
 	Names() ([]string, error)
 	Get(name string) ([]byte, error)
 	Put(name string, content []byte) error
@@ -55,6 +55,9 @@ func In(data string) Store { return Store{folder(filepath.Join(data, "keys"))} }
 // Of returns the keys of a cluster's library.
 func Of(lib *library.Library) Store { return Store{lib.KeyShelf()} }
 
+// files gives the zero Store a shelf that has nothing.
+func (s Store) files() shelf { return cmp.Or(s.shelf, shelf(folder(""))) }
+
 // Dir is the folder that holds the keys, and empty in a cluster.
 func (s Store) Dir() string {
 	dir, _ := s.shelf.(folder)
@@ -62,7 +65,7 @@ func (s Store) Dir() string {
 }
 
 // InUse reports whether a key was ever made. It stays true when the last is revoked, which must not open a server.
-func (s Store) InUse() bool { return s.shelf != nil && s.shelf.Used() }
+func (s Store) InUse() (bool, error) { return s.files().Used() }
 
 // Create makes a key. Its secret cannot be had again.
 func (s Store) Create(name string, rights library.Rights) (key Key, secret string, err error) {
@@ -90,7 +93,7 @@ func (s Store) Find(secret string) (Key, error) {
 
 // List returns the keys, the oldest first.
 func (s Store) List() ([]Key, error) {
-	names, err := s.shelf.Names()
+	names, err := s.files().Names()
 	if err != nil {
 		return nil, unusable(err)
 	}
@@ -136,7 +139,7 @@ func (s Store) CopyTo(other Store) error {
 
 func (s Store) read(file string) (Key, error) {
 	key := Key{file: file}
-	content, err := s.shelf.Get(file)
+	content, err := s.files().Get(file)
 	if err != nil {
 		return key, err
 	}

@@ -2,6 +2,6 @@
 
 .PHONY: bench-cluster
 
-bench-cluster: export BENCH_VIDEO := $(abspath $(VIDEO))
+bench-cluster: export BENCH_VIDEO := $(abspath $(value VIDEO))
 bench-cluster: build
 	BENCH_PROGRAM=$(CURDIR)/bin/recap RECAP_TEST_ALL=1 go test ./bench/cluster -bench . -benchtime 1x -timeout 0

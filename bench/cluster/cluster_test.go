@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -57,8 +58,11 @@ func ingest(b *testing.B, servers *clustertest.Servers, program, video string, w
 			fmt.Printf("worker %d of %d used %.1f s of its core\n", core+1, workers, (worker.ProcessState.UserTime() + worker.ProcessState.SystemTime()).Seconds())
 		}()
 		log := bufio.NewReader(stderr)
-		first, _ := log.ReadString('\n')
-		require.Contains(b, first, "working")
+		for said := ""; !strings.Contains(said, "msg=working"); {
+			line, err := log.ReadString('\n')
+			said += line
+			require.NoError(b, err, said)
+		}
 		go func() { _, _ = io.Copy(os.Stderr, log) }()
 	}
 	start := time.Now()

@@ -19,21 +19,18 @@ func (f clusterFlags) cluster() catalog.Cluster {
 	return catalog.Cluster{Database: f.Database, Storage: f.Storage}
 }
 
-func (f *flags) checkCluster() error {
+func (f *flags) checkCluster(command string) error {
 	switch {
+	case f.Database != "" && command == "backup":
+		return recap.Errorf(recap.Invalid, "recap backup copies only a library on this machine").Fix("use pg_dump, and then copy the bucket")
+	case f.Database == "" && (command == "worker" || command == "move"):
+		return recap.Errorf(recap.Invalid, "recap %s is for a library that many machines share", command).Fix("give --database, --storage and --qdrant")
 	case f.Database == "" && f.Storage != "":
 		return recap.Errorf(recap.Invalid, "--storage needs --database").Fix("give both, or neither for a library on this machine")
 	case f.Database != "" && f.Storage == "":
 		return recap.Errorf(recap.Invalid, "--database needs --storage, since other machines cannot read this one's files").Fix("name the library's bucket, as in --storage s3://BUCKET")
 	case f.Database != "" && f.index().URL == "":
 		return recap.Errorf(recap.Invalid, "--database needs --qdrant, since other machines cannot search this one's index").Fix("name the server, as in --qdrant http://HOST:6334")
-	}
-	return nil
-}
-
-func (f *flags) needCluster(command string) error {
-	if f.Database == "" {
-		return recap.Errorf(recap.Invalid, "recap %s is for a library that many machines share", command).Fix("give --database, --storage and --qdrant")
 	}
 	return nil
 }

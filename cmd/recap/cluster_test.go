@@ -27,6 +27,7 @@ func TestCluster(t *testing.T) {
 	assert.Contains(t, machine().with("RECAP_STORAGE=").fails(2, "list"), "--database needs --storage")
 	assert.Contains(t, machine().with("RECAP_QDRANT=").fails(2, "list"), "--database needs --qdrant")
 	assert.NotContains(t, machine().fails(2, "list", place.Database), clustertest.Password)
+	assert.Contains(t, machine().fails(2, "backup"), "pg_dump")
 	assert.Contains(t, machine().fails(1, "move"), "there is no library")
 
 	secret, old := moveLibrary(t, flags)

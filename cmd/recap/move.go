@@ -12,9 +12,6 @@ import (
 type moveCommand struct{}
 
 func (*moveCommand) Run(ctx context.Context, s *session) error {
-	if err := s.needCluster("move"); err != nil {
-		return err
-	}
 	release, err := owner.Hold(s.dir)
 	if err != nil {
 		return err

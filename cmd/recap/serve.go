@@ -71,13 +71,16 @@ func checkReach(s *session, store keys.Store, reach api.Reach) error {
 		return err
 	}
 	all, err := store.List()
-	switch {
+	if err != nil {
+		return err
+	}
+	switch used, err := store.InUse(); {
 	case err != nil:
 		return err
 	case len(all) == 0 && reach.Exposed():
 		return recap.Errorf(recap.Invalid, "the server could be reached from other machines, and the library has no keys").
 			Fix("make an API key with recap key create, or listen on 127.0.0.1 without --allow-host")
-	case len(all) == 0 && store.InUse():
+	case len(all) == 0 && used:
 		s.console.warn("every key was revoked, so " + keysLeft(store))
 	case reach.OffLoopback():
 		s.console.warn("keys and videos travel unencrypted; on a network that you do not trust, put an HTTPS proxy in front")

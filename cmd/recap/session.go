@@ -53,7 +53,7 @@ func openSession(cli *commands, command string, console *console) (*session, err
 	if f.Server != "" {
 		return s, s.useServer(command)
 	}
-	return s, f.checkCluster()
+	return s, f.checkCluster(command)
 }
 
 // keys returns the library's API keys.

@@ -11,9 +11,6 @@ type workerCommand struct {
 }
 
 func (*workerCommand) Run(ctx context.Context, s *session) error {
-	if err := s.needCluster("worker"); err != nil {
-		return err
-	}
 	lib, err := s.own(ctx)
 	if err != nil {
 		return err
