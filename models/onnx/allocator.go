@@ -69,7 +69,7 @@ func newAllocator(library string, session *ort.DynamicAdvancedSession, cuda bool
 		return nil, fmt.Errorf("%s is not the ONNX Runtime that is loaded", library)
 	}
 	native := reflect.ValueOf(session).Elem().FieldByName("s").Elem().FieldByName("ortSession").UnsafePointer()
-	return a, a.check(C.create_allocator(a.api, native, C._Bool(cuda), &a.place, &a.native))
+	return a, a.check(C.create_allocator(a.api, native, C._Bool(cuda), &a.place, &a.native)) //nolint:gocritic // in what cgo generates
 }
 
 func (a *allocator) check(status unsafe.Pointer) error {
@@ -99,6 +99,7 @@ func (a *allocator) free(address uintptr) {
 func (a *allocator) tensor(address uintptr, shape ort.Shape) (ort.Value, error) {
 	var native unsafe.Pointer
 	bytes := C.size_t(shape.FlattenedSize() * halfBytes)
+	//nolint:gocritic // in what cgo generates
 	status := C.create_tensor(a.api, a.place, C.uintptr_t(address), bytes, (*C.int64_t)(&shape[0]), C.size_t(len(shape)), C.int(halves), &native)
 	return &deviceValue{api: a.api, native: native}, a.check(status)
 }

@@ -6,7 +6,7 @@ import "github.com/x448/float16"
 // them stays in 32: norms and residual sums cannot overflow, and a network's own code is the same at every precision.
 
 // headroom divides a product's weights, and multiplies its result, where a few positions dwarf the rest. Half precision ends
-// at 65,504, and a decoder's largest activations come near that.
+// at 65,504, and one prompt took SmolVLM2's products past 15,000.
 const headroom = 16
 
 func (g *Graph) halved(x Value, weights []float32, inputs, outputs int) Value {

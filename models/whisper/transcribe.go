@@ -58,7 +58,8 @@ func (m *Model) decodeAll(ctx context.Context, drafts []*draft, languages *poll)
 	memoryBytes, cacheBytes, room := 4, 4, batchBytes
 	if m.precision == onnx.Int8 {
 		memoryBytes = 1
-	} else if m.precision == onnx.Float16 {
+	}
+	if m.precision == onnx.Float16 {
 		memoryBytes, cacheBytes, room = 2, 2, gpuBatchBytes
 	}
 	for len(drafts) > 0 {
