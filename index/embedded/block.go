@@ -2,11 +2,11 @@ package embedded
 
 import (
 	"cmp"
-	"hash/fnv"
-	"io"
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/index"
@@ -28,6 +28,7 @@ type block struct {
 	sketches packed[uint64]  // every point's first plane, then every second one, which a scan seldom reads
 	postings packed[posting] // by term
 	length   int             // of all its texts, in terms
+	widest   float32         // of its entries' scales
 }
 
 type entry struct {
@@ -37,15 +38,8 @@ type entry struct {
 	length uint16  // of its text, in terms
 }
 
-// posting has a bit set for each entry that holds a term.
+// posting has a bit set for each entry that holds a term. Its hash is long enough that no two meet by chance.
 type posting struct{ term, entries uint64 }
-
-// hashTerm is long enough that two terms of a library do not meet by chance.
-func hashTerm(term string) uint64 {
-	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, term)
-	return hash.Sum64()
-}
 
 // row is a stored point.
 type row struct {
@@ -75,7 +69,7 @@ func newBlock(rows []row) (*block, error) {
 		b.entries = append(b.entries, entry{Span: r.Span, offset: uint16(r.id - b.id), length: uint16(min(len(terms), math.MaxUint16))})
 	}
 	for term, entries := range holders {
-		b.postings = append(b.postings, posting{hashTerm(term), entries})
+		b.postings = append(b.postings, posting{xxhash.Sum64String(term), entries})
 	}
 	slices.SortFunc(b.postings, func(a, b posting) int { return cmp.Compare(a.term, b.term) })
 	if words > 0 {
@@ -112,8 +106,11 @@ func (b *block) values() []any {
 	return []any{b.id, b.length, b.entries.bytes(), b.centre.bytes(), b.sketches.bytes(), b.postings.bytes()}
 }
 
-// sound reports whether a block that was read can be scanned.
-func (b *block) sound() bool {
+// check finishes a block that was read, and reports whether it can be scanned.
+func (b *block) check() bool {
+	for _, e := range b.entries {
+		b.widest = max(b.widest, e.scale)
+	}
 	words := wordsFor(b.shelf.size)
 	return len(b.entries) <= blockSize && fits(b.centre, words) && len(b.sketches) == 2*words*len(b.entries)
 }

@@ -120,7 +120,7 @@ func (s *shelf) read(ctx context.Context, db sqlite.Querier) ([]*block, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(fresh, func(b *block) bool { return !b.sound() }) {
+	if slices.ContainsFunc(fresh, func(b *block) bool { return !b.check() }) {
 		return nil, errGarbled
 	}
 	s.blocks = append(slices.DeleteFunc(append([]*block{}, s.blocks...), func(b *block) bool { return s.stale[b.id] }), fresh...)

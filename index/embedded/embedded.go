@@ -17,7 +17,7 @@ import (
 )
 
 // format is recorded in the file once it is filled. Change it with the schema, a column's encoding or index.Terms.
-const format = 2
+const format = 3
 
 // A shelf holds the points of one edition, level and model. A point's id is its shelf's times 2^32 plus a count, so
 // a shelf's rows lie together, and no id is used twice. A block has the least id that its points can have.

@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"context"
+	"math/bits"
 
 	"github.com/recap/recap/index"
 )
@@ -57,11 +58,16 @@ func toCompare(blocks []*block, top *best) int {
 	return exactUpTo
 }
 
-// sift offers each point at the most that its cosine is likely to be. Most are ruled out by their first plane.
+// sift offers each point at the most that its cosine is likely to be. Cheaper estimates rule most out first.
 func (b *block) sift(query probe, sieve *sieve, shortlist *best) {
 	base, words := query.cosine(b.centre), len(sieve.words)
 	firsts, seconds := b.sketches[:len(b.sketches)/2], b.sketches[len(b.sketches)/2:]
-	for i := range b.entries {
+	left := uint64(1)<<len(b.entries) - 1
+	if base < shortlist.floor {
+		left = sieve.passing(firsts, (shortlist.floor-base)/float64(b.widest))
+	}
+	for ; left != 0; left &= left - 1 {
+		i := bits.TrailingZeros64(left)
 		e := &b.entries[i]
 		coarse := sieve.times(firsts[i*words:][:words])
 		if base+float64(e.scale*(coarseGain*coarse+coarseDoubt)) >= shortlist.floor {

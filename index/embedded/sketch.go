@@ -14,10 +14,10 @@ import (
 const (
 	pointStep = 0.996 // the steps that lose least, in standard deviations
 	queryStep = 0.586
-	// coarseGain makes up for using only the first of a point's planes.
-	coarseGain = 2.21
-	// Added to an estimate from one plane and from both, these make it too high 99 and 97 times in 100.
-	coarseDoubt, fineDoubt = 3.5, 1.5
+	// These make up for using only the first plane of both sketches, and only the first of a point's.
+	roughGain, coarseGain = 2.77, 2.21
+	// Added to those two estimates and to the full one, these make each too high about 98 times in 100.
+	roughDoubt, coarseDoubt, fineDoubt = 6, 3.5, 1.5
 )
 
 // sketch fills planes, the largest term's first. Its product with any vector, times scale, estimates the vector's own.
@@ -47,17 +47,34 @@ func sketch(planes []uint64, vector []float32, step float32) (scale float32) {
 // sieve is a query's sketch, with the three planes of each word together.
 type sieve struct {
 	words [][3]uint64
+	signs []uint64 // the first plane again
 	scale float32
 }
 
 func newSieve(turned []float32) sieve {
 	n := len(turned) / 64
 	planes := make([]uint64, 3*n)
-	s := sieve{make([][3]uint64, n), sketch(planes, turned, queryStep)}
+	s := sieve{make([][3]uint64, n), planes[:n], sketch(planes, turned, queryStep)}
 	for i := range s.words {
 		s.words[i] = [3]uint64{planes[i], planes[n+i], planes[2*n+i]}
 	}
 	return s
+}
+
+// passing has a bit set for each of some first planes whose rough estimate, in units of its scale, may reach least.
+func (s *sieve) passing(planes []uint64, least float64) (passed uint64) {
+	size, signs := float64(64*len(s.signs)), s.signs
+	most := int((size - min((least-roughDoubt)/roughGain*math.Sqrt(size), size+2)) / 2) // bits that may differ
+	for bit := uint64(1); len(planes) >= len(signs); planes, bit = planes[len(signs):], bit<<1 {
+		differing := 0
+		for i, word := range planes[:len(signs)] {
+			differing += bits.OnesCount64(word ^ signs[i])
+		}
+		if differing <= most {
+			passed |= bit
+		}
+	}
+	return passed
 }
 
 // times is the query's product with one plane of a point.

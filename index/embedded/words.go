@@ -1,11 +1,12 @@
 package embedded
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/index"
@@ -26,7 +27,7 @@ func (s *Store) Containing(ctx context.Context, terms []string, filter index.Fil
 	}
 	hashes := make([]uint64, len(terms))
 	for i, term := range terms {
-		hashes[i] = hashTerm(term)
+		hashes[i] = xxhash.Sum64String(term)
 	}
 	top := newBest(limit, filter)
 	tallyWords(blocks, slices.Compact(slices.Sorted(slices.Values(hashes)))).rank(top)
@@ -62,10 +63,17 @@ func tallyWords(blocks []*block, terms []uint64) *tally {
 	return t
 }
 
-// holding has a bit set for each entry that holds a term.
+// holding has a bit set for each entry that holds a term. Hashes are spread evenly, so it starts where the term
+// should be, which reads less memory than halving does.
 func (b *block) holding(term uint64) uint64 {
-	at, found := slices.BinarySearchFunc(b.postings, term, func(p posting, term uint64) int { return cmp.Compare(p.term, term) })
-	if !found {
+	at, _ := bits.Mul64(term, uint64(len(b.postings)))
+	for at > 0 && b.postings[at].term > term {
+		at--
+	}
+	for int(at) < len(b.postings) && b.postings[at].term < term {
+		at++
+	}
+	if int(at) == len(b.postings) || b.postings[at].term != term {
 		return 0
 	}
 	return b.postings[at].entries & (1<<len(b.entries) - 1)
