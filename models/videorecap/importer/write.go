@@ -51,8 +51,12 @@ func (m *model) writeBeside(ctx context.Context, dir string, vocabulary []byte) 
 	if err != nil {
 		return err
 	}
+	defer weights.Close()
+	if err := m.writeWeights(ctx, weights); err != nil {
+		return err
+	}
 	if err := errors.Join(
-		m.writeWeights(ctx, weights), weights.Sync(), weights.Close(),
+		weights.Sync(),
 		renameio.WriteFile(filepath.Join(draft, "config.json"), append(config, '\n'), 0o644),
 		renameio.WriteFile(filepath.Join(draft, "tokenizer.json"), vocabulary, 0o644),
 		os.Chmod(draft, 0o755),
