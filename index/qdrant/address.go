@@ -20,12 +20,6 @@ type Config struct {
 	Cleartext bool   `json:"cleartext"` // the key may go to another machine without TLS
 }
 
-// Check reports what is wrong with a Config, without calling the server.
-func (c Config) Check() error {
-	_, err := c.address()
-	return err
-}
-
 // address returns the scheme, host and port of the server's gRPC service.
 func (c Config) address() (*url.URL, error) {
 	text := strings.TrimSpace(c.URL)

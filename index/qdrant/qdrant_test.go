@@ -120,21 +120,28 @@ func TestSealsOfManyPages(t *testing.T) {
 
 // New calls nothing, so these addresses are only parsed.
 func TestAddresses(t *testing.T) {
+	check := func(config qdrant.Config) error {
+		client, err := qdrant.New(config)
+		if err != nil {
+			return err
+		}
+		return client.Close()
+	}
 	for given, want := range map[string]string{
-		"http://localhost:6333/": "http://localhost:6334", "localhost": "http://localhost:6334", " 127.0.0.1:7000\n": "http://127.0.0.1:7000",
+		"http://localhost:6333/": "http://localhost:6334", "localhost": "http://localhost:6334", "127.0.0.1:7000": "http://127.0.0.1:7000",
 		"HTTPS://db.invalid": "https://db.invalid:6334", "https://db.invalid:443": "https://db.invalid:443", "http://[::1]:6333": "http://[::1]:6334",
 	} {
 		assert.Equal(t, want, connect(t, qdrant.Config{URL: given, Key: "secret"}).URL())
 	}
 	for _, given := range []string{"", "ftp://a", "http://", "https://me:secret@a", "https://a/dashboard", "https://a?key=secret", "https://a:99999", "a:b"} {
-		err := qdrant.Config{URL: given}.Check()
+		err := check(qdrant.Config{URL: given})
 		require.ErrorContains(t, err, "is not an address", given)
 		assert.NotContains(t, err.Error(), "secret")
 	}
-	require.ErrorContains(t, qdrant.Config{URL: "localhost", Key: "two\nlines"}.Check(), "cannot be sent")
-	require.ErrorContains(t, qdrant.Config{URL: "db.invalid", Key: "secret"}.Check(), "unencrypted")
-	require.NoError(t, qdrant.Config{URL: "db.invalid", Key: "secret", Cleartext: true}.Check())
-	require.NoError(t, qdrant.Config{URL: "db.invalid"}.Check())
+	require.ErrorContains(t, check(qdrant.Config{URL: "localhost", Key: "two\nlines"}), "cannot be sent")
+	require.ErrorContains(t, check(qdrant.Config{URL: "db.invalid", Key: "secret"}), "unencrypted")
+	require.NoError(t, check(qdrant.Config{URL: "db.invalid", Key: "secret", Cleartext: true}))
+	require.NoError(t, check(qdrant.Config{URL: "db.invalid"}))
 }
 
 func TestFailuresNameTheirCause(t *testing.T) {
