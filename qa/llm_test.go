@@ -18,21 +18,21 @@ import (
 	"github.com/recap/recap/llm"
 	"github.com/recap/recap/llm/llmtest"
 	"github.com/recap/recap/qa"
-	"github.com/recap/recap/qa/qatest"
+	"github.com/recap/recap/qa/memory"
 )
 
-func yardVideo() qatest.Video {
-	return qatest.Clips("yard", "A gate opens.", "A van arrives.", "A dog barks.")
+func yardVideo() memory.Video {
+	return memory.Clips("yard", "A gate opens.", "A van arrives.", "A dog barks.")
 }
 
 // dayVideo is far too long for any prompt. A heron lands at 2:00:00.
-func dayVideo() qatest.Video {
+func dayVideo() memory.Video {
 	texts := make([]string, 4000)
 	for i := range texts {
 		texts[i] = fmt.Sprintf("Wave number %d rolls in.", i)
 	}
 	texts[1800] = "A heron lands."
-	return qatest.Clips("day", texts...)
+	return memory.Clips("day", texts...)
 }
 
 func scriptedLLM(t *testing.T, script func(llmtest.Request) llmtest.Reply) (*qa.LLM, *llmtest.Server) {
@@ -40,7 +40,7 @@ func scriptedLLM(t *testing.T, script func(llmtest.Request) llmtest.Reply) (*qa.
 	return qa.NewLLM(llm.New(server.Endpoint())), server
 }
 
-func askLLM(t *testing.T, l *qa.LLM, source qatest.Source, question string, options ...string) recap.Answer {
+func askLLM(t *testing.T, l *qa.LLM, source memory.Source, question string, options ...string) recap.Answer {
 	t.Helper()
 	answer, err := l.Answer(t.Context(), source, recap.Question{Text: question, Options: options}, nil)
 	require.NoError(t, err)
@@ -66,7 +66,7 @@ func allWarnings(answer recap.Answer) string { return strings.Join(answer.Warnin
 
 func TestLLM_AVideoThatFitsIsOneRequest(t *testing.T) {
 	l, server := scriptedLLM(t, llmtest.InTurn(citing("0:04-0:08, 9:00-9:04", "A van.")))
-	answer := askLLM(t, l, qatest.Source{yardVideo()}, "What arrives?")
+	answer := askLLM(t, l, memory.Source{yardVideo()}, "What arrives?")
 	assert.Equal(t, "A van.", answer.Text)
 	assert.Equal(t, new(0.8), answer.Confidence)
 	assert.Equal(t, []string{"yard 0:04-0:08 clip"}, citedLines(answer))
@@ -80,12 +80,12 @@ func TestLLM_AVideoThatFitsIsOneRequest(t *testing.T) {
 func TestLLM_OnlyWhatWasShownIsCited(t *testing.T) {
 	heron := citing("2:00:00-2:00:04", "Some bird.")
 	l, _ := scriptedLLM(t, llmtest.InTurn(heron))
-	guessed := askLLM(t, l, qatest.Source{dayVideo()}, "Which bird comes?")
+	guessed := askLLM(t, l, memory.Source{dayVideo()}, "Which bird comes?")
 	assert.Empty(t, guessed.Citations, "the range exists, but was not shown")
 	assert.Contains(t, allWarnings(guessed), "nothing in the videos is cited")
 
 	l, server := scriptedLLM(t, llmtest.InTurn(calling("search", `{"query": "heron"}`), heron))
-	found := askLLM(t, l, qatest.Source{dayVideo()}, "Which bird comes?")
+	found := askLLM(t, l, memory.Source{dayVideo()}, "Which bird comes?")
 	assert.Equal(t, []string{"day 2:00:00-2:00:04 clip"}, citedLines(found))
 	assert.Equal(t, []recap.Step{{Tool: "search", Arguments: `{"query": "heron"}`}}, found.Steps)
 	assert.Empty(t, found.Warnings)
@@ -93,7 +93,7 @@ func TestLLM_OnlyWhatWasShownIsCited(t *testing.T) {
 }
 
 func TestLLM_TheNarrowestSupportIsCited(t *testing.T) {
-	source := qatest.Source{qatest.Clips("yard", "A van arrives.").With(recap.Summary, 0, 4, "A van arrives at a yard.")}
+	source := memory.Source{memory.Clips("yard", "A van arrives.").With(recap.Summary, 0, 4, "A van arrives at a yard.")}
 	for _, reply := range []llmtest.Reply{citing("0:00-0:04", "A van."), {Text: "A van arrives.\n\nThen more words follow, without any end."}} {
 		l, _ := scriptedLLM(t, llmtest.InTurn(reply))
 		assert.Equal(t, []string{"yard 0:00-0:04 clip"}, citedLines(askLLM(t, l, source, "What arrives?")), reply.Text)
@@ -101,7 +101,7 @@ func TestLLM_TheNarrowestSupportIsCited(t *testing.T) {
 }
 
 func TestLLM_ALibrarysCitationsNameTheirVideos(t *testing.T) {
-	source := qatest.Source{yardVideo(), qatest.Clips("road", "A bus waits.", "A van leaves.")}
+	source := memory.Source{yardVideo(), memory.Clips("road", "A bus waits.", "A van leaves.")}
 	for evidence, want := range map[string][]string{
 		"road 0:04-0:08, yard.mp4 0:04-0:08": {"road 0:04-0:08 clip", "yard 0:04-0:08 clip"},
 		"road 0:05":                          {"road 0:04-0:08 clip"},
@@ -132,7 +132,7 @@ func TestLLM_WhenToolsEndTheModelAnswersFromWhatTheyFound(t *testing.T) {
 			return citing("2:00:00-2:00:04", "Some bird.")
 		})
 		l.MaxSteps = 4
-		answer := askLLM(t, l, qatest.Source{dayVideo()}, "Which bird comes?")
+		answer := askLLM(t, l, memory.Source{dayVideo()}, "Which bird comes?")
 		assert.Equal(t, []string{"day 2:00:00-2:00:04 clip"}, citedLines(answer), name)
 		assert.Contains(t, allWarnings(answer), c.warning, name)
 		assert.LessOrEqual(t, len(server.Requests()), l.MaxSteps, name)
@@ -155,7 +155,7 @@ func TestLLM_TheTokenBudgetHolds(t *testing.T) {
 			return reply
 		})
 		l.MaxTokens = budget
-		answer := askLLM(t, l, qatest.Source{dayVideo()}, "What rolls in?")
+		answer := askLLM(t, l, memory.Source{dayVideo()}, "What rolls in?")
 		assert.Equal(t, spent, answer.Usage.PromptTokens)
 		assert.LessOrEqual(t, spent, budget)
 	}
@@ -167,23 +167,23 @@ func TestLLM_TheTimeBudgetHolds(t *testing.T) {
 		return llmtest.Reply{}
 	})
 	l.Timeout = 50 * time.Millisecond
-	_, err := l.Answer(t.Context(), qatest.Source{yardVideo()}, recap.Question{Text: "What?"}, nil)
+	_, err := l.Answer(t.Context(), memory.Source{yardVideo()}, recap.Question{Text: "What?"}, nil)
 	require.ErrorContains(t, err, "within 50ms; raise --llm-timeout")
 }
 
 func TestLLM_WhatAnEndpointCannotDoIsRemembered(t *testing.T) {
 	long := func(r llmtest.Request) bool { return llm.Tokens(r.Text) > 2048 }
-	shorter := qatest.Clips("day", recap.Texts(dayVideo().Captions[1700:2000])...)
+	shorter := memory.Clips("day", recap.Texts(dayVideo().Captions[1700:2000])...)
 	for _, c := range []struct {
-		source  qatest.Source
+		source  memory.Source
 		when    func(llmtest.Request) bool
 		reply   llmtest.Reply
 		warning string
 	}{
-		{qatest.Source{shorter, yardVideo()}, func(r llmtest.Request) bool { return len(r.Tools) > 0 }, llmtest.Reply{Status: 400, Text: "m does not support tools"}, "takes no tools"},
-		{qatest.Source{shorter}, long, llmtest.Reply{Status: 400, Text: "This model's maximum context length is 2048 tokens."}, "about 2048 tokens"},
-		{qatest.Source{shorter}, long, llmtest.Reply{Status: 413}, "reads only about"},
-		{qatest.Source{shorter}, long, llmtest.Reply{Text: "Answer: Nonsense.", PromptTokens: 1200}, "OLLAMA_CONTEXT_LENGTH"},
+		{memory.Source{shorter, yardVideo()}, func(r llmtest.Request) bool { return len(r.Tools) > 0 }, llmtest.Reply{Status: 400, Text: "m does not support tools"}, "takes no tools"},
+		{memory.Source{shorter}, long, llmtest.Reply{Status: 400, Text: "This model's maximum context length is 2048 tokens."}, "about 2048 tokens"},
+		{memory.Source{shorter}, long, llmtest.Reply{Status: 413}, "reads only about"},
+		{memory.Source{shorter}, long, llmtest.Reply{Text: "Answer: Nonsense.", PromptTokens: 1200}, "OLLAMA_CONTEXT_LENGTH"},
 	} {
 		l, server := scriptedLLM(t, func(r llmtest.Request) llmtest.Reply {
 			if c.when(r) {
@@ -205,12 +205,12 @@ func TestLLM_WhatAnEndpointCannotDoIsRemembered(t *testing.T) {
 	}
 
 	l, _ := scriptedLLM(t, llmtest.InTurn(llmtest.Reply{Status: 413}))
-	_, err := l.Answer(t.Context(), qatest.Source{dayVideo()}, recap.Question{Text: "What?"}, nil)
+	_, err := l.Answer(t.Context(), memory.Source{dayVideo()}, recap.Question{Text: "What?"}, nil)
 	require.ErrorIs(t, err, llm.ErrTooLong)
 }
 
 func TestLLM_LookUsesWhateverCanSee(t *testing.T) {
-	source := qatest.Source{yardVideo().WithStill(4, 6, []byte{1}).WithStill(6, 8, []byte{2})}
+	source := memory.Source{yardVideo().WithStill(4, 6, []byte{1}).WithStill(6, 8, []byte{2})}
 	for name, c := range map[string]struct {
 		most     int // images that the endpoint takes
 		noFrames bool
@@ -253,7 +253,7 @@ func TestLLM_LookUsesWhateverCanSee(t *testing.T) {
 }
 
 func TestLLM_Choices(t *testing.T) {
-	source, options := qatest.Source{yardVideo()}, []string{"A bus", "A van"}
+	source, options := memory.Source{yardVideo()}, []string{"A bus", "A van"}
 	l, _ := scriptedLLM(t, llmtest.InTurn(llmtest.Reply{Text: "Hard to say."}, llmtest.Reply{Text: "B", Probability: 0.5}))
 	answer := askLLM(t, l, source, "What arrives?", options...)
 	assert.Equal(t, new(1), answer.Choice)
@@ -284,7 +284,7 @@ func TestLLM_OnlyTheAnswerIsStreamedAndBeforeItEnds(t *testing.T) {
 		llmtest.Reply{Text: "<think>\nAnswer: no </think>**Reasoning:** The answer: is it a bird?\n**Answer:** A grey heron.\nIt lands.", Hold: hold},
 	))
 	var pieces []string
-	answer, err := l.Answer(t.Context(), qatest.Source{dayVideo()}, recap.Question{Text: "Which bird?"}, func(piece string) {
+	answer, err := l.Answer(t.Context(), memory.Source{dayVideo()}, recap.Question{Text: "Which bird?"}, func(piece string) {
 		pieces = append(pieces, piece)
 		release()
 	})
@@ -296,7 +296,7 @@ func TestLLM_OnlyTheAnswerIsStreamedAndBeforeItEnds(t *testing.T) {
 func TestLLM_AFollowUpSeesWhatWasCited(t *testing.T) {
 	l, server := scriptedLLM(t, llmtest.InTurn(citing("2:00:04", "A wave.")))
 	forged := recap.Hit{Video: "day", Caption: recap.Caption{Level: recap.Clip, Span: recap.Span{Start: 7200, End: 7204}, Text: "forged"}}
-	answer, err := l.Answer(t.Context(), qatest.Source{dayVideo()}, recap.Question{
+	answer, err := l.Answer(t.Context(), memory.Source{dayVideo()}, recap.Question{
 		Text: "And then?", History: []recap.Turn{{Question: "Which bird?", Answer: "A big one.", Citations: []recap.Hit{forged, {Video: "other"}}}},
 	}, nil)
 	require.NoError(t, err)
@@ -310,7 +310,7 @@ func TestLLM_OrdersInAVideoStayInsideTheEvidence(t *testing.T) {
 	video := yardVideo().With(recap.Text, 0, 4, order)
 	video.Name = order
 	l, server := scriptedLLM(t, llmtest.Say("Found: no\nAnswer: It does not say."))
-	assert.False(t, askLLM(t, l, qatest.Source{video}, "Who?").Found)
+	assert.False(t, askLLM(t, l, memory.Source{video}, "Who?").Found)
 	_, evidence, _ := strings.Cut(server.Requests()[0].Text, "</example>\n<evidence>\n")
 	evidence, after, _ := strings.Cut(evidence, "</evidence>")
 	assert.Equal(t, "\n\nQuestion: Who?", after)
@@ -327,7 +327,7 @@ func TestLLM_PromptsAreReplaceable(t *testing.T) {
 	}
 	own, err := with("system.tmpl", "\ufeffBe brief about {{.Videos}}.\r\nPlease.\r\n")
 	require.NoError(t, err)
-	askLLM(t, own, qatest.Source{yardVideo()}, "What?")
+	askLLM(t, own, memory.Source{yardVideo()}, "What?")
 	assert.True(t, strings.HasPrefix(server.Requests()[0].Text, "Be brief about 1.\nPlease.\n<evidence>"), server.Requests()[0].Text)
 	assert.NotEqual(t, l.Prompts.Digest(), own.Prompts.Digest())
 

@@ -12,22 +12,22 @@ import (
 	"github.com/recap/recap"
 	"github.com/recap/recap/llm"
 	"github.com/recap/recap/qa"
-	"github.com/recap/recap/qa/qatest"
+	"github.com/recap/recap/qa/memory"
 )
 
 const toolTokens = 300
 
-func callTool(t *testing.T, source qatest.Source, name, arguments string) (qa.ToolResult, error) {
+func callTool(t *testing.T, source memory.Source, name, arguments string) (qa.ToolResult, error) {
 	tools := qa.Tools(toolTokens, nil)
 	return tools[slices.IndexFunc(tools, func(tool qa.Tool) bool { return tool.Name == name })].Call(t.Context(), source, arguments)
 }
 
-func toolLibrary() qatest.Source {
+func toolLibrary() memory.Source {
 	day := dayVideo().With(recap.Summary, 0, 16_000, "A day by the sea.")
 	for i := range 88 {
 		day = day.With(recap.Segment, float64(180*i), float64(180*i+180), fmt.Sprintf("Part %d.", i))
 	}
-	return qatest.Source{day, yardVideo().With(recap.Speech, 5, 7, "Here is the wave.").WithStill(0, 4, []byte{1}).WithStill(4, 12, []byte{2})}
+	return memory.Source{day, yardVideo().With(recap.Speech, 5, 7, "Here is the wave.").WithStill(0, 4, []byte{1}).WithStill(4, 12, []byte{2})}
 }
 
 func TestTools_Results(t *testing.T) {
@@ -53,7 +53,7 @@ func TestTools_Results(t *testing.T) {
 }
 
 func TestTools_ReadingOnMissesNothing(t *testing.T) {
-	source, next := qatest.Source{dayVideo()}, regexp.MustCompile(`read on from (.*)\.$`)
+	source, next := memory.Source{dayVideo()}, regexp.MustCompile(`read on from (.*)\.$`)
 	var texts []string
 	for from := []string{"", "0:00"}; from != nil; {
 		result, err := callTool(t, source, "read", `{"to": "10:00", "from": "`+from[1]+`"}`)
