@@ -52,5 +52,6 @@ func (h *handler) reindex(ctx context.Context, in *body[library.IndexConfig]) (*
 }
 
 func (h *handler) status(context.Context, *struct{}) (*body[Status], error) {
-	return reply(Status{Precision: h.library.Precision(), Downloads: h.library.Downloads()}, nil)
+	device, _ := h.library.Device() // whatever needs a model reports the error
+	return reply(Status{Precision: h.library.Precision(), Device: device.String(), Downloads: h.library.Downloads()}, nil)
 }

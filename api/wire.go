@@ -76,5 +76,6 @@ type FetchRequest struct {
 // Status is what the owner of a library tells the commands that call it.
 type Status struct {
 	Precision string             `json:"precision"`
+	Device    string             `json:"device"` // and why it was chosen
 	Downloads []library.Download `json:"downloads"`
 }

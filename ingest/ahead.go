@@ -46,7 +46,7 @@ func (j *job) planAhead(ctx context.Context, planned float64) (float64, error) {
 		return planned, err
 	}
 	open := segmentRange(int(runs[len(runs)-1].Start / recap.SegmentSeconds)).Start // the last run may yet grow
-	tasks := slices.DeleteFunc(clipTasks(runs), func(task catalog.Task) bool { return task.Start < planned || task.Start >= open })
+	tasks := slices.DeleteFunc(clipTasks(runs, j.clipsPerBatch()), func(task catalog.Task) bool { return task.Start < planned || task.Start >= open })
 	for i := range tasks {
 		tasks[i].Kind, tasks[i].Cost = aheadTask, 0
 	}

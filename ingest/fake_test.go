@@ -16,6 +16,7 @@ import (
 	"github.com/recap/recap/index"
 	"github.com/recap/recap/index/indextest"
 	"github.com/recap/recap/ingest"
+	"github.com/recap/recap/models"
 	"github.com/recap/recap/models/hub"
 	"github.com/recap/recap/models/videorecap"
 	"github.com/recap/recap/models/whisper"
@@ -90,6 +91,8 @@ func (f *fake) take() map[string]int {
 func (*fake) Check() error { return nil }
 
 func (*fake) Precision() string { return "int8" }
+
+func (*fake) Device() (models.Device, error) { return models.Device{}, nil }
 
 // EmbedFrameQuery knows two colours.
 func (*fake) EmbedFrameQuery(_ context.Context, _ hub.Ref, text string) ([]float32, error) {

@@ -17,6 +17,7 @@ import (
 type Models interface {
 	Check() error
 	Precision() string
+	Device() (models.Device, error)
 	EmbedFrameQuery(ctx context.Context, model hub.Ref, text string) ([]float32, error)
 	Resolve(ctx context.Context, name string) (hub.Ref, error)
 	EmbedFrame(ctx context.Context, model hub.Ref, jpeg []byte) ([]float32, error)

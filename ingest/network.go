@@ -20,7 +20,7 @@ import (
 
 // network returns a recipe's model if that is Video ReCap's own network, and otherwise nil.
 func (p *Pipeline) network(ctx context.Context, recipe catalog.Recipe) (*videorecap.Model, error) {
-	if recipe.URL != "" || recipe.Model == models.DefaultCaptioner {
+	if recipe.URL != "" || recipe.Model == models.DefaultCaptioner || recipe.Model == models.LargerCaptioner {
 		return nil, nil
 	}
 	model, err := p.models.VideoReCap(ctx, recipe.Ref())

@@ -7,10 +7,17 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/models/onnx"
 )
 
 // clipsPerBatch is the most clips that are captioned together. A batch never leaves its segment.
-const clipsPerBatch = 12
+// It follows the pinned precision, so that every machine plans the same batches; fp16 is a GPU's.
+func (j *job) clipsPerBatch() int {
+	if j.edition.Recipes[catalog.Clip].Precision == string(onnx.Float16) {
+		return recap.ClipCount(recap.SegmentSeconds)
+	}
+	return 12
+}
 
 // plan adds the tasks that depend on what decoding found.
 func (j *job) plan(ctx context.Context) error {
@@ -28,7 +35,7 @@ func (j *job) plan(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		tasks, captioned = clipTasks(runs), captionedShare(runs)
+		tasks, captioned = clipTasks(runs, j.clipsPerBatch()), captionedShare(runs)
 	}
 	if slices.Contains(stages, catalog.Segment) {
 		tasks = append(tasks, segmentTasks(j.edition, 0, recap.SegmentCount(duration))...)
@@ -49,7 +56,7 @@ func (j *job) plan(ctx context.Context) error {
 }
 
 // clipTasks divides each segment's runs into the fewest batches, of even sizes.
-func clipTasks(runs []run) []catalog.Task {
+func clipTasks(runs []run, most int) []catalog.Task {
 	var tasks []catalog.Task
 	for len(runs) > 0 {
 		end := segmentRange(int(runs[0].Start / recap.SegmentSeconds)).End
@@ -57,7 +64,7 @@ func clipTasks(runs []run) []catalog.Task {
 		if count < 0 {
 			count = len(runs)
 		}
-		batches := (count + clipsPerBatch - 1) / clipsPerBatch
+		batches := (count + most - 1) / most
 		for i := range batches {
 			part := runs[i*count/batches : (i+1)*count/batches]
 			tasks = append(tasks, catalog.Task{

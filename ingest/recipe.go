@@ -184,7 +184,8 @@ func (p *Pipeline) pinModels(ctx context.Context, d *draft, base catalog.Edition
 	if endpoint := settings.Captioner; endpoint.URL != "" {
 		d.pinEndpoint(endpoint, catalog.Clip)
 	} else if endpoint.Model != "" || d.recipes[catalog.Clip].URL == "" {
-		choices = append(choices, choice{endpoint.Model, models.DefaultCaptioner, true, catalog.Clip})
+		device, _ := p.models.Device() // Check reports the error
+		choices = append(choices, choice{endpoint.Model, device.Captioner(), true, catalog.Clip})
 	}
 	for _, c := range choices {
 		ref := d.recipes[c.stage].Ref()

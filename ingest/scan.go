@@ -97,7 +97,10 @@ func (j *job) look(ctx context.Context, file media.File, stills, text bool, shee
 	var report media.Report
 	group.Go(func() (err error) {
 		defer keeper.close()
-		report, err = show(ctx, file, picker.Sampling(), watchers)
+		sampling := picker.Sampling()
+		device, _ := j.models.Device() // embedding the first frame reports the error
+		sampling.GPU = device.IsGPU()
+		report, err = show(ctx, file, sampling, watchers)
 		return err
 	})
 	err = group.Wait()

@@ -87,5 +87,8 @@ func (l *Library) Close() error {
 // Precision names the arithmetic of the built-in models that new videos are given to.
 func (l *Library) Precision() string { return l.pipeline.Precision() }
 
+// Device returns what this process runs the built-in models on. The error says why that is not the one asked for.
+func (l *Library) Device() (models.Device, error) { return l.models.Device() }
+
 // Downloads returns the model files that are being fetched, the oldest first.
 func (l *Library) Downloads() []Download { return l.downloads.active() }

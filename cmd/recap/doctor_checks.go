@@ -36,6 +36,8 @@ const (
 // examinations check what the flags would have recap use. They download and change nothing.
 func (s *session) examinations() []examination {
 	config, settings := s.models(), s.settings()
+	set := models.New(config)
+	device, _ := set.Device() // Check reports the error
 	all := []examination{
 		{"ffmpeg", broken, examineFFmpeg("ffmpeg")},
 		{"ffprobe", broken, examineFFmpeg("ffprobe")},
@@ -43,8 +45,8 @@ func (s *session) examinations() []examination {
 		{"tesseract", lacking, func(ctx context.Context) (string, error) {
 			return "on-screen text can be read", screentext.Check(ctx, s.Language)
 		}},
-		{"runtime", broken, func(context.Context) (string, error) { return "ONNX Runtime loads", models.New(config).Check() }},
-		{"device", healthy, examineDevice},
+		{"runtime", broken, func(context.Context) (string, error) { return "ONNX Runtime loads", set.Check() }},
+		{"device", healthy, func(context.Context) (string, error) { return describeDevice(device), nil }},
 		{"library", broken, examineFolder(s.dataDir, "--data", s.Reserve)},
 		{"model cache", broken, examineFolder(hub.New(config.Hub).Dir, "--models", 0)},
 	}
@@ -58,7 +60,7 @@ func (s *session) examinations() []examination {
 		}
 	}
 	if remote("captioner", settings.Captioner); settings.Captioner.URL == "" {
-		model("captioner", cmp.Or(settings.Captioner.Model, models.DefaultCaptioner))
+		model("captioner", cmp.Or(settings.Captioner.Model, device.Captioner()))
 	}
 	if settings.TextModel == "multilingual" {
 		settings.TextModel = models.MultilingualTextModel
@@ -104,7 +106,7 @@ func examineEncoders(ctx context.Context) (string, error) {
 	return "libx264 and aac, for clips", err
 }
 
-func examineDevice(context.Context) (string, error) {
+func describeDevice(chosen models.Device) string {
 	device := fmt.Sprintf("CPU, %s, %d cores", runtime.GOARCH, runtime.GOMAXPROCS(0))
 	switch {
 	case cpu.X86.HasAVX512VNNI:
@@ -114,7 +116,7 @@ func examineDevice(context.Context) (string, error) {
 	case cpu.ARM64.HasASIMDDP:
 		device += ", dot product instructions"
 	}
-	return device, nil
+	return device + "; the models run on " + chosen.String()
 }
 
 func examineFolder(locate func() (string, error), flag string, reserve byteSize) func(context.Context) (string, error) {

@@ -55,7 +55,7 @@ func (c *serveCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := lib.Start(ctx); err != nil {
+	if err := s.start(ctx, lib); err != nil {
 		return err
 	}
 	s.console.note("Listening on http://" + listener.Addr().String())

@@ -111,6 +111,16 @@ func (s *session) watchOwner(ctx context.Context) (stop func()) {
 	}
 }
 
+// start runs a server's or a worker's jobs, and logs what they run on.
+func (s *session) start(ctx context.Context, lib *library.Library) error {
+	device, err := lib.Device()
+	if err != nil {
+		return err
+	}
+	s.log.InfoContext(ctx, "models", "device", device.String())
+	return lib.Start(ctx)
+}
+
 // checkPrecision refuses to ingest with another arithmetic than the one asked for.
 func (s *session) checkPrecision(ctx context.Context) error {
 	if s.Precision == nil {

@@ -15,7 +15,7 @@ func (*workerCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := lib.Start(ctx); err != nil {
+	if err := s.start(ctx, lib); err != nil {
 		return err
 	}
 	s.log.InfoContext(ctx, "working", "cores", runtime.GOMAXPROCS(0), "precision", lib.Precision())
