@@ -93,9 +93,9 @@ linters:
           list-mode: lax
           files: ["${base-path}/library/**", "!$test"]
           deny: [*egoschema, *api]
-        egoschema:
+        evaluation:
           list-mode: lax
-          files: ["${base-path}/egoschema/**", "!$test"]
+          files: ["${base-path}/egoschema/**", "${base-path}/score/**", "!$test"]
           deny: [*api]
   exclusions:
     presets: [std-error-handling]

@@ -1,7 +1,7 @@
 RUNTIME := bin/libonnxruntime.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
-CAMERA := .tools/camera/bin
+SERVERS := .tools/servers
 PYTHON_TOOLS := .tools/python/bin
 
 # Make would otherwise expand a dollar sign in a question or a file's name.
@@ -14,8 +14,8 @@ build: $(RUNTIME)
 
 # No result is cached: Go cannot see that the tests of cmd/recap build the whole program.
 test: export RECAP_ONNXRUNTIME := $(abspath $(RUNTIME))
-test: export PATH := $(abspath $(CAMERA)):$(PATH)
-test: build $(if $(shell command -v micromamba),$(CAMERA)/mediamtx)
+test: export PATH := $(PATH):$(abspath $(SERVERS)/bin):$(abspath $(PYTHON_TOOLS))
+test: build test-train $(PYTHON_TOOLS)/ruff $(if $(shell command -v micromamba),$(SERVERS)/installed)
 	scripts/install-packages ffmpeg tesseract languages espeak font chromium
 	go test -count 1 -p 2 -timeout 20m ./...
 
@@ -28,7 +28,7 @@ lint: $(GOLANGCI) $(PYTHON_TOOLS)/ruff
 	$(GOLANGCI) run ./...
 	$(PYTHON_TOOLS)/ruff check .
 	$(PYTHON_TOOLS)/ruff format --check .
-	git ls-files -z '*.py' | xargs -0 -r $(PYTHON_TOOLS)/mypy
+	git ls-files -z '*.py' ':!models/train/tests' | xargs -0 -r $(PYTHON_TOOLS)/mypy
 
 clean:
 	rm -rf bin .tools
@@ -36,9 +36,12 @@ clean:
 $(RUNTIME): scripts/onnxruntime.txt
 	scripts/fetch-onnxruntime $@
 
-# The tests of live streams use it as a camera.
-$(CAMERA)/mediamtx:
-	micromamba create --yes --quiet --prefix "$(abspath $(@D)/..)" --channel conda-forge mediamtx=1.17.1
+# For the tests: a camera, an S3 server, an LLM's endpoint and Compose.
+$(SERVERS)/installed:
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix "$(abspath $(@D))" --channel conda-forge \
+		mediamtx=1.17.1 seaweedfs=4.18 'llama.cpp=9222=cpu*' docker-compose=5.5.1
+	touch $@
 
 $(GOLANGCI):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
