@@ -17,7 +17,7 @@ import (
 func (s *suite) command(ctx context.Context, library string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, s.Recap, append([]string{"--data", library}, args...)...)
 	command.Env, command.Stdin = append(os.Environ(), "RECAP_ONNXRUNTIME="+s.Runtime), strings.NewReader(s.fill("$question\n", ""))
-	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, time.Minute
+	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(syscall.SIGTERM) }, time.Minute
 	return command
 }
 
