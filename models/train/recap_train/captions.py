@@ -54,7 +54,9 @@ def predict(
 
 
 def predict_from_files(model: Model, level: LevelName, spans: list[Span], data: Path) -> list[Span]:
-    return retold(spans, describe(model, Given(data, model.config), level, spans))
+    feed = Given(data, model.config)
+    feed.check(level, spans)
+    return retold(spans, describe(model, feed, level, spans))
 
 
 def retold(spans: list[Span], texts: list[str]) -> list[Span]:

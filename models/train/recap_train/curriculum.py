@@ -148,6 +148,8 @@ class Run:
     def _source(self, model: Model, level: LevelName, feed: Feed) -> Source:
         spans = self.spans[level]
         if level != "clip":
+            if isinstance(feed, Given):
+                feed.check(level, spans)
             return Upper(model.config, model.tokenizer, level, spans, feed)
         if self.settings.crop == 1:
             return KeptClips(model, spans, self.footage, self.world)

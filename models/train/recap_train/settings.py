@@ -63,6 +63,10 @@ class Settings(Shapes):
     @model_validator(mode="after")
     def _coherent(self) -> "Settings":
         self.stages = [level for level in LEVELS if level in self.stages]
+        if self.decoder.width // self.decoder.heads % 8:
+            raise ValueError("recap serves only decoders whose width / heads is a multiple of 8")
+        if self.init and self.encoder_from:
+            raise ValueError("--init brings its own encoder; leave out --encoder")
         if self.clip.video != "tokens" or self.clip.text_tokens:
             raise ValueError("clips read video=tokens and no text")
         for level in LEVELS[1:]:
@@ -114,11 +118,13 @@ _PSEUDO_PAPER: Changes = {"segment.batch": 256, "summary.batch": 64}
 
 
 def build(preset: str, changes: Changes) -> Settings:
+    """Under any preset, a pretrained part is frozen as in the paper unless `changes` say otherwise."""
     tree = Settings().model_dump()
     base = PRESETS[preset]
     if preset == "paper":
         base = (_UNIFIED_PAPER if changes.get("unified") else {}) | (_PSEUDO_PAPER if changes.get("pseudo") else {})
-    for name, value in [*base.items(), *changes.items()]:
+    frozen = {f"tune_{part}": False for part in Shapes.model_fields if changes.get(f"{part}_from")}
+    for name, value in [*base.items(), *frozen.items(), *changes.items()]:
         group, _, key = name.rpartition(".")
         for branch in [tree[level] for level in LEVELS] if group == "*" else [tree.get(group) if group else tree]:
             if not isinstance(branch, dict) or key not in branch:

@@ -128,6 +128,9 @@ def test_feature_files_need_no_videos(data, trained, tmp_path):
     np.save(bare / "features/videos/b", np.ones((2, 768)))
     with pytest.raises(InputError, match=r"b.npy is \[2, 768\], but .* \[clips, 64\]"):
         train(bare, tmp_path / "other", *flags)
+    (bare / "features/videos/b.npy").unlink()
+    with pytest.raises(InputError, match=r"lacks videos/b\.npy"):
+        train(bare, tmp_path / "other", *flags)
 
 
 def test_pseudo_annotations_are_mixed_in(data, trained, tmp_path):

@@ -1,6 +1,7 @@
 """Ego4D-HCap's feature files, with the predicted captions in its annotation files."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -37,16 +38,31 @@ class Given:
     def __init__(self, folder: Path, config: Config) -> None:
         self.folder, self.config = folder / "features", config
 
-    def below(self, level: LevelName, span: Span) -> Below:
+    def check(self, level: LevelName, spans: Iterable[Span]) -> None:
+        """Finds what is missing before hours are spent."""
         reading = self.config.levels[level]
-        if reading.text_tokens and span.predicted is None:
-            key = "captions_pred" if level == "segment" else "segment_descriptions_pred"
-            raise InputError(f"the {level} of {span.vid} at {span.start:g} s has no {key}; leave out --features")
-        return Below(torch.empty(0) if reading.video == "none" else self._rows(span), span.predicted or ())
+        for span in spans:
+            row = f"the {level} of {span.vid} at {span.start:g} s"
+            if reading.text_tokens and span.predicted is None:
+                key = "captions_pred" if level == "segment" else "segment_descriptions_pred"
+                raise InputError(f"{row} has no {key}; leave out --features to have them predicted from its video")
+            if reading.video != "none" and not self._own(span) and not self._whole(span).exists():
+                wanted = f"segments/<sid>.npy for {', '.join(span.sids)}" if span.sids else f"videos/{span.vid}.npy"
+                raise InputError(f"{row} has no features: {self.folder} lacks {wanted}")
 
-    def _rows(self, span: Span) -> Tensor:
+    def below(self, level: LevelName, span: Span) -> Below:
         width = self.config.encoder.width
-        own = [self.folder / "segments" / f"{sid}.npy" for sid in span.sids]
-        if own:
-            return torch.cat([read_rows(path, width) for path in own])
-        return cut(read_rows(self.folder / "videos" / f"{span.vid}.npy", width), span)
+        if self.config.levels[level].video == "none":
+            rows = torch.empty(0)
+        elif own := self._own(span):
+            rows = torch.cat([read_rows(path, width) for path in own])
+        else:
+            rows = cut(read_rows(self._whole(span), width), span)
+        return Below(rows, span.predicted or ())
+
+    def _own(self, span: Span) -> list[Path]:
+        paths = [self.folder / "segments" / f"{sid}.npy" for sid in span.sids]
+        return paths if all(path.exists() for path in paths) else []
+
+    def _whole(self, span: Span) -> Path:
+        return self.folder / "videos" / f"{span.vid}.npy"
