@@ -21,6 +21,9 @@ train-tools: $(TRAIN_INSTALLED)
 test-train: train-tools
 	"$(TRAIN_PYTHON)" -m pytest --quiet models/train
 
+# A network this small gains nothing from threads, and their number changes its rounding.
+train-demo train-study: export OMP_NUM_THREADS := 1
+
 train-demo: build train-tools
 	"$(TRAIN_PYTHON)" -m recap_train.toy.demo --recap bin/recap "$(DEMO)"
 

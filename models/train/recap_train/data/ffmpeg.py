@@ -1,12 +1,11 @@
 """Runs ffmpeg and ffprobe."""
 
 import json
-import math
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,28 +29,33 @@ def _input(path: Path) -> list[str]:
     return ["-v", "error", "-protocol_whitelist", "file", "-i", f"file:{path}"]
 
 
-def duration(path: Path) -> float:
-    """How long the picture lasts, in seconds."""
-    asked = ["-select_streams", "V:0", "-show_entries", "stream=duration:format=duration", "-of", "json"]
+def _probe(path: Path, entries: str) -> dict[str, Any]:
+    asked = ["-select_streams", "V", "-show_entries", entries, "-of", "json"]
     probe = subprocess.run(["ffprobe", *_input(path), *asked], capture_output=True, check=False)
     if probe.returncode:
         raise _unreadable(path, probe.stderr)
-    facts = json.loads(probe.stdout)
-    if not facts["streams"]:
-        raise InputError(f"{path} has no picture; take its rows out of the training set")
-    seconds = facts["streams"][0].get("duration") or facts["format"].get("duration")
-    if not seconds:
-        raise InputError(f"{path} does not say how long it is; copy it with `ffmpeg -i IN -c copy OUT.mkv`")
-    return float(seconds)
+    return json.loads(probe.stdout)
+
+
+def duration(path: Path) -> float:
+    """When the picture ends, in seconds from the file's start."""
+    facts = _probe(path, "stream=start_time,duration:format=start_time")
+    ends = [float(one.get("start_time", 0)) + float(one["duration"]) for one in facts["streams"] if "duration" in one]
+    if facts["streams"] and not ends:  # Matroska gives only the whole file's length, if that
+        packets = _probe(path, "packet=pts_time,duration_time")["packets"]
+        ends = [float(one["pts_time"]) + float(one.get("duration_time", 0)) for one in packets if "pts_time" in one]
+    if not ends:
+        raise InputError(f"{path} has no picture with times; take it out of the set")
+    return round(max(ends) - float(facts["format"].get("start_time", 0)), 3)
 
 
 def frames(path: Path, times: Sequence[float], rate: float, size: int, crop: str = CENTRE) -> Pixels:
     """Gives the frames on show at `times`, [times, size, size, 3], from one pass that looks `rate` times a second."""
-    start = min(times) - math.floor(min(*times, LEAD_SECONDS) * rate) / rate
-    ticks = np.rint((np.array(times) - start) * rate).astype(int)
+    first, lead = min(times), min(*times, LEAD_SECONDS)
+    ticks = np.rint((np.array(times) - first) * rate).astype(int)
     order = np.argsort(ticks)
-    filters = f"fps={rate}:round=up:start_time=0,{crop},scale={size}:{size}:flags=bilinear"
-    command = ["ffmpeg", "-nostdin", "-ss", f"{max(start, 0):f}", *_input(path), "-map", "0:V:0", "-vf", filters]
+    filters = f"setpts=PTS-{lead:f}/TB,fps={rate}:round=up:start_time=0,{crop},scale={size}:{size}:flags=bilinear"
+    command = ["ffmpeg", "-nostdin", "-ss", f"{first - lead:f}", *_input(path), "-vf", filters]
     command += ["-frames:v", str(ticks.max() + 1), "-pix_fmt", "rgb24", "-f", "rawvideo", "-"]
 
     pixels = np.empty((len(times), size, size, 3), np.uint8)
@@ -68,7 +72,7 @@ def frames(path: Path, times: Sequence[float], rate: float, size: int, crop: str
         complaint = log.read()
     # ffmpeg ends a truncated file with a complaint, but with status 0.
     if failed or not frame or (complaint and seen <= ticks.max()):
-        raise _unreadable(path, complaint or f"it has no picture at {min(times):g} s".encode())
+        raise _unreadable(path, complaint or f"it has no picture at {first:g} s".encode())
     return pixels
 
 

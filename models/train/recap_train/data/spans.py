@@ -4,7 +4,10 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
+
+SHORTEST = 0.5  # seconds; a shorter remainder joins the span before it
 
 
 class Span(NamedTuple):
@@ -21,8 +24,9 @@ class Span(NamedTuple):
 
 
 def grid(vid: str, duration: float, length: float) -> list[Span]:
-    """Cuts a video into spans of one length. The last is shortened."""
-    return [Span(vid, n * length, min((n + 1) * length, duration)) for n in range(math.ceil(duration / length))]
+    """Cuts a video into spans of one length, as recap does. The last ends with the video."""
+    starts = [n * length for n in range(max(1, math.floor((duration - SHORTEST) / length) + 1))]
+    return [Span(vid, start, end) for start, end in pairwise([*starts, duration])]
 
 
 def by_video(spans: Iterable[Span]) -> dict[str, list[Span]]:

@@ -79,6 +79,15 @@ def annotate(folder: Path) -> None:
             cli.run(["pseudo", str(folder / "data"), "--out", str(folder / teacher), "--epochs", str(epochs)])
 
 
+def chance(folder: Path, recap: str, level: LevelName) -> Scores:
+    """Scores the true texts of the wrong videos: what fluency alone earns."""
+    truth = corpus.read(folder / "data", level, "test")
+    texts, shift = [span.text for span in truth], len(truth) // judge.UNSEEN
+    runs = [captions.retold(truth, texts[n * shift :] + texts[: n * shift]) for n in range(1, 9)]
+    scores = [judge.score(recap, *captions.write_pair(folder / "chance", level, run, truth)) for run in runs]
+    return {metric: statistics.mean(each[metric] for each in scores) for metric in scores[0]}
+
+
 def table(results: dict[str, dict[LevelName, list[Scores]]], metric: str) -> str:
     def cell(runs: list[Scores]) -> str:
         values = [run[metric] for run in runs]
@@ -100,6 +109,7 @@ def main() -> None:
     for seed in args.seeds:
         for name, level, scores in Study(args.folder, args.recap, seed, World(torch.device("cpu"))).results():
             results[name][level].append(scores)
+    results["chance"] = {level: [chance(args.folder, args.recap, level)] for level in LEVELS}
     print(table(results, "CIDEr"), table(results, "ROUGE-L"), sep="\n")
 
 
