@@ -62,7 +62,7 @@ func (f *follower) expireFiles(ctx context.Context, old recap.Span, tasks []cata
 		err = cmp.Or(err, f.index.Expire(ctx, f.video.ID, level, old))
 	}
 	for _, time := range times {
-		err = cmp.Or(err, f.catalog.Blobs().Delete(ctx, f.edition.StillKey(time)))
+		err = cmp.Or(err, f.catalog.Blobs().Delete(ctx, f.edition.StillKey(time)), f.catalog.Blobs().Delete(ctx, f.rowKey(time)))
 	}
 	for _, task := range tasks {
 		err = cmp.Or(err, f.catalog.Blobs().Delete(ctx, f.batchKey(task.Kind, task.Number)))

@@ -40,7 +40,7 @@ func (l *Library) captionFrames(ctx context.Context, hits []recap.Hit) error {
 			return err
 		}
 		if len(clips) > 0 {
-			hits[i].Text = clips[0].Text
+			hits[i].Text = clips[0].Plain()
 		}
 	}
 	return nil

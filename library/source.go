@@ -87,7 +87,7 @@ func (s *source) Search(ctx context.Context, query recap.Query) ([]recap.Hit, er
 func (s *source) named(hits []recap.Hit) []recap.Hit {
 	kept := slices.DeleteFunc(append([]recap.Hit{}, hits...), func(hit recap.Hit) bool { return s.holds(hit.Video) != nil })
 	for i := range kept {
-		kept[i].Name = s.names[kept[i].Video]
+		kept[i].Name, kept[i].Text = s.names[kept[i].Video], kept[i].Plain()
 	}
 	return kept
 }
@@ -96,7 +96,11 @@ func (s *source) Captions(ctx context.Context, video string, within recap.Span, 
 	if err := s.holds(video); err != nil {
 		return nil, err
 	}
-	return s.library.catalog.Captions(ctx, video, within, levels...)
+	captions, err := s.library.catalog.Captions(ctx, video, within, levels...)
+	for i, caption := range captions {
+		captions[i].Text = caption.Plain()
+	}
+	return captions, err
 }
 
 func (s *source) Stills(ctx context.Context, video string, within recap.Span) ([]recap.Still, error) {

@@ -62,6 +62,9 @@ func (s *session) examinations() []examination {
 	if remote("captioner", settings.Captioner); settings.Captioner.URL == "" {
 		model("captioner", cmp.Or(settings.Captioner.Model, device.Captioner()))
 	}
+	if filepath.IsAbs(settings.Captioner.Model) {
+		all = append(all, examination{"network", broken, examineNetwork(config, settings.Captioner.Model)})
+	}
 	if settings.TextModel == "multilingual" {
 		settings.TextModel = models.MultilingualTextModel
 	}
@@ -164,6 +167,23 @@ func examineModel(source hub.Config, name string) func(context.Context) (string,
 		defer os.RemoveAll(source.Dir)
 		_, err = hub.New(source).Resolve(ctx, name)
 		return name + " will be downloaded when it is first needed", err
+	}
+}
+
+// examineNetwork checks a Video ReCap folder's settings against its weights.
+func examineNetwork(config models.Config, dir string) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		set := models.New(config)
+		defer set.Close()
+		ref, err := set.Resolve(ctx, dir)
+		if err != nil {
+			return "", err
+		}
+		model, err := set.VideoReCap(ctx, ref)
+		if model == nil || err != nil {
+			return "the captioner is not Video ReCap's own", err
+		}
+		return fmt.Sprintf("Video ReCap, with %d of 3 levels", len(model.Levels)), model.CheckCaptions()
 	}
 }
 

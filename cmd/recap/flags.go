@@ -39,7 +39,7 @@ type flags struct {
 
 // modelFlags choose what ingestion runs on.
 type modelFlags struct {
-	Captioner      string `group:"Ingestion" placeholder:"NAME|DIR|URL" help:"A SmolVLM2 model, or an OpenAI-compatible vision endpoint whose key is in RECAP_CAPTIONER_KEY."`
+	Captioner      string `group:"Ingestion" placeholder:"NAME|DIR|URL" help:"A SmolVLM2 or Video ReCap model, or an OpenAI-compatible vision endpoint whose key is in RECAP_CAPTIONER_KEY."`
 	CaptionerModel string `group:"Ingestion" placeholder:"NAME" help:"The model at the captioner's URL."`
 	Writer         string `group:"Ingestion" placeholder:"URL|none" help:"An OpenAI-compatible endpoint that writes segment descriptions and the summary from text, whose key is in RECAP_WRITER_KEY."`
 	WriterModel    string `group:"Ingestion" placeholder:"NAME" help:"The model at the writer's URL."`

@@ -113,6 +113,9 @@ func (s *session) watchOwner(ctx context.Context) (stop func()) {
 
 // start runs a server's or a worker's jobs, and logs what they run on.
 func (s *session) start(ctx context.Context, lib *library.Library) error {
+	if _, err := lib.CheckIndex(ctx); err != nil { // it may yet come up, or be rebuilt
+		s.log.WarnContext(ctx, "searches fail and ingestion waits", "error", err)
+	}
 	device, err := lib.Device()
 	if err != nil {
 		return err
