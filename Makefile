@@ -51,4 +51,4 @@ $(PYTHON_TOOLS)/ruff: scripts/lint-tools.txt
 	python3 -m venv --clear .tools/python
 	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check --requirement $<
 
--include bench/bench.mk deploy/deploy.mk models/train/train.mk
+-include bench/bench.mk bench/cluster/cluster.mk deploy/deploy.mk models/train/train.mk

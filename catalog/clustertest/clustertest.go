@@ -50,7 +50,7 @@ func Start(t testing.TB) *Servers {
 	t.Helper()
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // which is not on the PATH
 	initdb, weed := find(t, append(debian, "initdb")...), find(t, "weed")
-	dir, err := os.MkdirTemp("/tmp", "recap-cluster") // a socket's path must be short, and another user must reach it
+	dir, err := os.MkdirTemp("/tmp", "recap-cluster") //nolint:usetesting // A socket's path must be short, and another user must reach it.
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	s := &Servers{t: t, dir: dir, postgres: filepath.Dir(initdb), owner: ordinaryUser(t, dir), port: freePort(t)}
@@ -134,7 +134,7 @@ func (s *Servers) startStorage(weed string) {
 	port := freePort(s.t)
 	args := strings.Fields(`server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=64
 		-volume.max=100 -volume.minFreeSpace=0 -filer -filer.localSocket=filer.sock -s3 -s3.localSocket=s3.sock -s3.port.iceberg=0 -s3.port=` + port)
-	for _, flag := range strings.Fields("master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc") {
+	for flag := range strings.FieldsSeq("master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc") {
 		args = append(args, "-"+flag+"="+freePort(s.t))
 	}
 	cmd := exec.Command(weed, args...)

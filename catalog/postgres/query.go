@@ -12,7 +12,7 @@ import (
 // QueryContext reads. It waits a few seconds for a database that is restarting.
 func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	for deadline := time.Now().Add(patience); ; {
-		rows, err := db.reader.QueryContext(ctx, query, storable(args)...) //nolint:rowserrcheck // The caller does.
+		rows, err := db.reader.QueryContext(ctx, query, storable(args)...)
 		if err = Explain(err); !errors.Is(err, ErrUnreachable) || time.Now().After(deadline) || pause(ctx) != nil {
 			return rows, err
 		}
