@@ -1,7 +1,6 @@
 package score
 
 import (
-	"bufio"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -10,11 +9,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
 	"github.com/tidwall/gjson"
 
 	"github.com/recap/recap/internal/datafile"
+	"github.com/recap/recap/internal/pickle"
 )
 
 // maxDepth is far more than the paper's files have. It ends a list that holds itself.
@@ -22,37 +21,25 @@ const maxDepth = 16
 
 // readPickle gives a pickle of plain data as JSON. Nothing in the file is run.
 func readPickle(path string) (gjson.Result, error) {
-	file, err := os.Open(path)
+	if info, err := os.Stat(path); err == nil && info.Size() > datafile.Limit {
+		return gjson.Result{}, datafile.TooLarge(path)
+	}
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return gjson.Result{}, datafile.CannotRead(path, err)
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > datafile.Limit {
-		return gjson.Result{}, datafile.TooLarge(path)
-	}
 	var text jsonWriter
-	if err := text.unpickle(bufio.NewReader(file)); err != nil {
+	value, err := pickle.Load(data, findClass)
+	if err == nil {
+		err = text.value(value, 0)
+	}
+	if err != nil {
 		return gjson.Result{}, datafile.Bad(path, "it is no whole pickle of lists, dicts, text and numbers").Wrap(err).Fix("save the captions as JSON")
 	}
 	return gjson.Parse(text.String()), nil
 }
 
 type jsonWriter struct{ strings.Builder }
-
-func (w *jsonWriter) unpickle(file *bufio.Reader) (err error) {
-	defer func() {
-		if problem := recover(); problem != nil { // gopickle trusts the lengths that it reads
-			err = fmt.Errorf("%v", problem)
-		}
-	}()
-	unpickler := pickle.NewUnpickler(file)
-	unpickler.FindClass = findClass
-	value, err := unpickler.Load()
-	if err != nil {
-		return err
-	}
-	return w.value(value, 0)
-}
 
 func (w *jsonWriter) value(value any, depth int) error {
 	if depth > maxDepth || w.Len() > datafile.Limit {

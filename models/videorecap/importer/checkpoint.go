@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/nlpodyssey/safetensors"
+
+	"github.com/recap/recap/internal/pickle"
 )
 
 // largestPickle is about ten times that of the authors' largest checkpoint. Tensors lie outside it.
@@ -63,7 +65,7 @@ func readPickle(entry *zip.File) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	return unpickle(data)
+	return pickle.Load(data, findGlobal)
 }
 
 func (c *checkpoint) fill(contents any) error {

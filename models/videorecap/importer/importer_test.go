@@ -100,7 +100,7 @@ func TestImportNamesWhatIsWrong(t *testing.T) {
 		`run code: "posix.getpid"`:              pickle("cposix\ngetpid\n)R."),
 		"lacks the state_dict":                  pickle("}."),
 		"longer than the file":                  pickle("X\xff\xff\xff\x7f"),
-		"default protocol":                      pickle("\x8e\x00\x00\x00\x00\x00\x01\x00\x00"),
+		"byte 0 is longer":                      pickle("\x8e\x00\x00\x00\x00\x00\x01\x00\x00"),
 		"malformed":                             pickle("ccollections\nOrderedDict\n)RC\x01aNs."),
 		"where its args say 32":                 with(func(s *saved) { s.args["num_video_queries"] = 32 }),
 		`is "perciever"`:                        with(func(s *saved) { s.args["video_mapper_type"] = "perciever" }),
