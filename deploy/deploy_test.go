@@ -3,7 +3,6 @@ package deploy_test
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -11,17 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-func find(t *testing.T, program string) string {
-	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil && os.Getenv("RECAP_TEST_ALL") == "" {
-		t.Skip(err)
-	}
-	require.NoError(t, err)
-	return path
-}
+	"github.com/recap/recap/internal/testprogram"
+)
 
 type service struct {
 	Build       *struct{ Dockerfile string }
@@ -39,7 +30,7 @@ func compose(t *testing.T, settings ...string) (map[string]service, string) {
 	file, err := filepath.Abs("../docker-compose.yml")
 	require.NoError(t, err)
 	dir := t.TempDir() // without the developer's own .env
-	cmd := exec.CommandContext(t.Context(), find(t, "docker-compose"), "--project-directory", dir, "config", "--format", "json")
+	cmd := exec.CommandContext(t.Context(), testprogram.Find(t, "docker-compose"), "--project-directory", dir, "config", "--format", "json")
 	cmd.Env = append([]string{"HOME=" + dir, "COMPOSE_FILE=" + file}, settings...)
 	output, err := cmd.CombinedOutput()
 	if err != nil {
@@ -85,6 +76,6 @@ func TestCompose_PublishesOnlyTheServer(t *testing.T) {
 }
 
 func TestDockerfiles_PassTheLinter(t *testing.T) {
-	output, err := exec.CommandContext(t.Context(), find(t, "hadolint"), "Dockerfile", "cuda.Dockerfile").CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), testprogram.Find(t, "hadolint"), "Dockerfile", "cuda.Dockerfile").CombinedOutput()
 	assert.NoError(t, err, "%s", output)
 }

@@ -24,6 +24,7 @@ import (
 
 	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/catalog/blob"
+	"github.com/recap/recap/internal/testprogram"
 )
 
 // Password is that of the database's user, and the storage's secret key.
@@ -49,7 +50,7 @@ type Servers struct {
 func Start(t testing.TB) *Servers {
 	t.Helper()
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // which is not on the PATH
-	initdb, weed := find(t, append(debian, "initdb")...), find(t, "weed")
+	initdb, weed := testprogram.Find(t, append(debian, "initdb")...), testprogram.Find(t, "weed")
 	dir, err := os.MkdirTemp("/tmp", "recap-cluster") //nolint:usetesting // A socket's path must be short, and another user must reach it.
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
@@ -64,20 +65,6 @@ func Start(t testing.TB) *Servers {
 	s.StartDatabase()
 	s.await(s.store)
 	return s
-}
-
-func find(t testing.TB, names ...string) (path string) {
-	var err error
-	for _, name := range names {
-		if path, err = exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("RECAP_TEST_ALL") == "" {
-		t.Skip(err)
-	}
-	require.NoError(t, err)
-	return ""
 }
 
 // ordinaryUser returns whom to run the servers as, since PostgreSQL refuses root, and gives them dir.

@@ -16,6 +16,7 @@ import (
 	"github.com/recap/recap"
 	"github.com/recap/recap/api"
 	"github.com/recap/recap/index/qdrant/qdranttest"
+	"github.com/recap/recap/internal/testprogram"
 	"github.com/recap/recap/library"
 	"github.com/recap/recap/llm/llmtest"
 )
@@ -65,11 +66,7 @@ func TestIndexMovesAndOutlastsAnOutage(t *testing.T) {
 
 // serveSmallLLM returns the URL of llama.cpp's server. Without that program the test is skipped, unless RECAP_TEST_ALL is set.
 func serveSmallLLM(t *testing.T) string {
-	path, err := exec.LookPath("llama-server")
-	if err != nil && os.Getenv("RECAP_TEST_ALL") == "" {
-		t.Skip("llama-server is not on the PATH")
-	}
-	require.NoError(t, err)
+	path := testprogram.Find(t, "llama-server")
 	address, err := url.Parse(closedURL(t))
 	require.NoError(t, err)
 	p := &process{t: t, exited: make(chan struct{}), cmd: exec.CommandContext(t.Context(), path, "--model", writeSmallLLM(t),

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/recap/recap/internal/testprogram"
 )
 
 // CameraPassword is that of every Camera.
@@ -34,11 +36,7 @@ type Camera struct {
 // unless RECAP_TEST_ALL is set.
 func NewCamera(t testing.TB) *Camera {
 	t.Helper()
-	program, err := exec.LookPath("mediamtx")
-	if err != nil && os.Getenv("RECAP_TEST_ALL") == "" {
-		t.Skip("mediamtx is not on the PATH")
-	}
-	require.NoError(t, err)
+	program := testprogram.Find(t, "mediamtx")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, free.Close())

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/testprogram"
 	"github.com/recap/recap/models/modelstest"
 	"github.com/recap/recap/models/onnx"
 	"github.com/recap/recap/models/videorecap"
@@ -75,10 +76,7 @@ func (r reference) input(t *testing.T, model *videorecap.Model, level recap.Leve
 }
 
 func TestGoAgreesWithPyTorch(t *testing.T) {
-	python := os.Getenv("RECAP_TEST_PYTHON")
-	if python == "" && os.Getenv("RECAP_TEST_ALL") != "1" {
-		t.Skip("RECAP_TEST_PYTHON does not name a Python that has PyTorch")
-	}
+	python := testprogram.Named(t, "RECAP_TEST_PYTHON")
 	root := t.TempDir()
 	command := exec.CommandContext(t.Context(), python, "-m", "recap_train.reference", root)
 	command.Dir = "../train"
