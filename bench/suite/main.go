@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -67,23 +69,33 @@ func (s *suite) run(ctx context.Context) error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
+	var failed error
 	for _, p := range s.parts() {
-		for _, share := range []float64{0.1, 1} {
-			if !slices.Contains(s.Parts, p.name) || p.name == "clip" && share < 1 {
-				continue
-			}
-			input, err := p.make(ctx, share)
-			if err == nil && !s.Prepare {
-				s.begin(p.name, filepath.Base(input), share < 1)
-				err = p.time(ctx, input)
-			}
-			if err != nil {
-				return err
-			}
+		if slices.Contains(s.Parts, p.name) && ctx.Err() == nil {
+			failed = errors.Join(failed, s.runPart(ctx, p))
 		}
 	}
 	if s.Prepare {
-		return nil
+		return failed
 	}
-	return s.write(os.Stdout, s.JSON)
+	return errors.Join(failed, s.write(os.Stdout, s.JSON))
+}
+
+func (s *suite) runPart(ctx context.Context, p part) error {
+	shares := []float64{0.1, 1}
+	if p.name == "clip" {
+		shares = shares[1:]
+	}
+	for _, share := range shares {
+		input, err := p.make(ctx, share)
+		if err == nil && !s.Prepare {
+			s.begin(p.name, filepath.Base(input), share < 1)
+			err = p.time(ctx, input)
+		}
+		if err != nil {
+			log.Printf("%s failed: %v", p.name, err)
+			return fmt.Errorf("the part %s failed", p.name)
+		}
+	}
+	return nil
 }
