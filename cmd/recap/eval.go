@@ -24,11 +24,11 @@ type evalCommand struct {
 }
 
 // AfterApply gives benchmarks a library of their own, so that their videos stay out of the user's, and a server may
-// go on using that.
+// go on using that. It is on this machine, wherever the user's catalog and index are.
 func (*evalCommand) AfterApply(call *kong.Context) error {
 	cli := call.Model.Target.Addr().Interface().(*commands)
 	dir, err := cli.dataDir()
-	cli.Data = filepath.Join(dir, "eval")
+	cli.Data, cli.clusterFlags, cli.indexFlags = filepath.Join(dir, "eval"), clusterFlags{}, indexFlags{}
 	return err
 }
 

@@ -44,6 +44,13 @@ func TestEval_reader(t *testing.T) {
 	assert.Contains(t, u.fails(2, append(egoSchema, "--preset", "paper")...), "--llm-url")
 }
 
+func TestEval_keepsOutOfASharedLibrary(t *testing.T) {
+	egoSchema, _ := hobbies(t)
+	nowhere := closedURL(t)
+	u := newUser(t).with("RECAP_DATABASE=postgres"+nowhere[4:]+"/x", "RECAP_STORAGE=s3://videos?endpoint="+nowhere, "RECAP_QDRANT="+nowhere)
+	assert.Equal(t, 2, evaluate(u, egoSchema, "--control", "blind").Questions)
+}
+
 func TestEval_llm(t *testing.T) {
 	egoSchema, _ := hobbies(t)
 	server := llmtest.New(t, llmtest.Say("B"))
