@@ -8,8 +8,9 @@ import (
 )
 
 // Ego4D's narrators call the camera wearer C, and tag a caption #C or #O by whether C or another person acts.
+// Their descriptions have no tag and are in the past tense, which tells them from "C code on a screen".
 var (
-	narration    = regexp.MustCompile(`^(?i:#(c|o|summary)\b)|^C [a-z]`)
+	narration    = regexp.MustCompile(`^(?i:#(c|o|summary)\b)|^C (was (in|at|on|inside|outside|[a-z]+ing)|[a-z]+ed)\b`)
 	narrationTag = regexp.MustCompile(`(?i)#(c|o|summary|unsure)\b`)
 	wearer       = regexp.MustCompile(`([.!?] )?\bC\b`)
 )

@@ -14,6 +14,9 @@ func TestPlainRewordsOnlyEgo4DNarration(t *testing.T) {
 		"#O man X gives C a #unsure cup":         "Man X gives the camera wearer a cup",
 		"C was in a kitchen. C washed C's cups.": "The camera wearer was in a kitchen. The camera wearer washed the camera wearer's cups.",
 		"A bottle of vitamin C on a table.":      "A bottle of vitamin C on a table.",
+		"C walked to a shed.":                    "The camera wearer walked to a shed.",
+		"C code on a screen.":                    "C code on a screen.",
+		"C is an old language. C has pointers.":  "C is an old language. C has pointers.",
 		"#cats on a poster":                      "#cats on a poster",
 		"#C":                                     "#C",
 	} {
