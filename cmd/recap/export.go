@@ -113,7 +113,7 @@ func (c *exportCommand) place(ctx context.Context, s *session, dir string, video
 	}
 	local := filepath.Join(video.Folder, video.Name)
 	return s.client.Original(ctx, s.Collection, video.ID, func(content io.Reader) error {
-		if !c.Copy && s.Server == "" && video.Folder != "" {
+		if !c.Copy && s.Server == "" && s.Database == "" && video.Folder != "" {
 			if _, err := os.Stat(local); err == nil { // a name that is not UTF-8 does not lead to its file
 				return datafile.CannotWrite(c.Dir, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.Symlink(local, path)))
 			}
