@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/recap/recap/api/keys"
@@ -37,7 +38,8 @@ func newHider(environment []string) func(string) string {
 	secrets := []string{keys.Prefix + `[A-Z2-7]{20,}`}
 	for _, entry := range environment {
 		name, value, _ := strings.Cut(entry, "=")
-		isKey := name == "HF_TOKEN" || strings.HasPrefix(name, "RECAP_") && strings.HasSuffix(name, "_KEY")
+		isKey := slices.Contains([]string{"HF_TOKEN", "PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}, name) ||
+			strings.HasPrefix(name, "RECAP_") && strings.HasSuffix(name, "_KEY")
 		if value = strings.TrimSpace(strings.ToValidUTF8(value, "")); isKey && len(value) >= minSecret {
 			secrets = append(secrets, regexp.QuoteMeta(value))
 		}
