@@ -127,9 +127,13 @@ func (s Store) Revoke(which string) (Key, error) {
 	return found[0], unusable(s.shelf.Delete(found[0].file))
 }
 
-// CopyTo gives another library these keys. One that it has revoked stays so.
+// CopyTo gives another library these keys. One that it has revoked stays so, and if all of these are, it is InUse too.
 func (s Store) CopyTo(other Store) error {
 	all, err := s.List()
+	if used, _ := s.InUse(); err == nil && used && len(all) == 0 { // List has met any error
+		const mark = "revoked"
+		return cmp.Or(other.shelf.Put(mark, nil), other.shelf.Delete(mark))
+	}
 	for _, key := range all {
 		content, _ := json.Marshal(key) // it was read as JSON
 		err = cmp.Or(err, other.shelf.Put(key.file, content))
