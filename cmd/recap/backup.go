@@ -5,25 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/recap/recap"
 	"github.com/recap/recap/catalog/backup"
 )
-
-type backupCommands struct {
-	Backup backupCommand `cmd:"" help:"Copy the library, which may be in use, to a new data folder. Use that with --data to restore it."`
-}
 
 type backupCommand struct {
 	Dir string `arg:"" optional:"" help:"A new folder. The default is recap-backup-DATE-TIME in the current one."`
 }
 
 func (c *backupCommand) Run(ctx context.Context, s *session) error {
-	if s.Server != "" {
-		return recap.Errorf(recap.Invalid, "recap backup works only on a library on this machine").Fix("run it on the server's, without --server or RECAP_SERVER")
-	}
-	if s.Database != "" {
-		return recap.Errorf(recap.Invalid, "recap backup does not copy a library in PostgreSQL").Fix("dump the database with pg_dump, then copy the bucket, as docs/backup.md says")
-	}
 	if c.Dir == "" {
 		c.Dir = time.Now().Format("recap-backup-20060102-150405")
 	}

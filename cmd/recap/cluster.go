@@ -10,11 +10,6 @@ type clusterFlags struct {
 	Storage  string `group:"Many machines" placeholder:"URL" help:"Where that library's videos and frames are, such as s3://BUCKET?endpoint=http://HOST:PORT, whose key is in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."`
 }
 
-type clusterCommands struct {
-	Worker workerCommand `cmd:"" help:"Ingest the videos of a library that many machines share."`
-	Move   moveCommand   `cmd:"" help:"Copy the library in --data to --database, --storage and --qdrant."`
-}
-
 func (f clusterFlags) cluster() catalog.Cluster {
 	return catalog.Cluster{Database: f.Database, Storage: f.Storage}
 }
@@ -22,7 +17,7 @@ func (f clusterFlags) cluster() catalog.Cluster {
 func (f *flags) checkCluster(command string) error {
 	switch {
 	case f.Database != "" && command == "backup":
-		return recap.Errorf(recap.Invalid, "recap backup copies only a library on this machine").Fix("use pg_dump, and then copy the bucket")
+		return recap.Errorf(recap.Invalid, "recap backup copies only a library on this machine").Fix("dump the database with pg_dump, then copy the bucket")
 	case f.Database == "" && (command == "worker" || command == "move"):
 		return recap.Errorf(recap.Invalid, "recap %s is for a library that many machines share", command).Fix("give --database, --storage and --qdrant")
 	case f.Database == "" && f.Storage != "":

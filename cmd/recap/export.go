@@ -15,10 +15,6 @@ import (
 	"github.com/recap/recap/internal/hcap"
 )
 
-type datasetCommands struct {
-	Export exportCommand `cmd:"" help:"Write videos and their captions as a training set, in Ego4D-HCap's layout."`
-}
-
 type exportCommand struct {
 	Dir   string   `arg:"" help:"A new folder."`
 	Video []string `sep:"none" placeholder:"VIDEO" help:"Export this id or name only. Repeat it for more."`

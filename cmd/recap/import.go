@@ -11,10 +11,6 @@ import (
 	"github.com/recap/recap/models/videorecap/importer"
 )
 
-type networkCommands struct {
-	Import importCommand `cmd:"" help:"Turn the Video ReCap authors' checkpoints into a folder for --captioner."`
-}
-
 type importCommand struct {
 	Checkpoints []string `arg:"" name:"checkpoint" help:"videorecap_clip.pt, with any of _segment.pt and _video.pt; or videorecap_unified.pt."`
 	Out         string   `required:"" env:"-" short:"o" placeholder:"DIR" help:"The folder to make."`

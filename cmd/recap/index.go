@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/recap/recap"
 	"github.com/recap/recap/index/qdrant"
 	"github.com/recap/recap/library"
 )
@@ -13,10 +12,6 @@ import (
 type indexFlags struct {
 	Qdrant          string `group:"Search index" placeholder:"URL" help:"Keep the index in a Qdrant server, such as http://localhost:6334, whose key is in RECAP_QDRANT_KEY."`
 	QdrantCleartext bool   `group:"Search index" help:"Allow that key to go to another machine without https."`
-}
-
-type indexCommands struct {
-	Reindex reindexCommand `cmd:"" help:"Build the search index again, or move it to or from Qdrant. No model runs."`
 }
 
 // index reads the key only to go with a URL.
@@ -30,9 +25,6 @@ func (f indexFlags) index() library.IndexConfig {
 type reindexCommand struct{}
 
 func (*reindexCommand) Run(ctx context.Context, s *session) error {
-	if s.Server != "" {
-		return recap.Errorf(recap.Invalid, "recap reindex works only on the server's own machine").Fix("leave out --server, and unset RECAP_SERVER")
-	}
 	result, err := s.client.Reindex(ctx, s.index())
 	if err != nil {
 		return err

@@ -42,17 +42,20 @@ type commands struct {
 	Rm     rmCommand     `cmd:"" help:"Remove a video from the library. Its original file is left alone."`
 	Redo   redoCommand   `cmd:"" help:"Run a video's failed, outdated or chosen stages again."`
 	Stop   stopCommand   `cmd:"" help:"Stop following a live stream, and keep what it has."`
-	Serve  serveCommand  `cmd:"" help:"Serve the web page, the REST API, chat and MCP."`
-	Key    keyCommand    `cmd:"" help:"Make, list and revoke API keys."`
 	Watch  watchCommand  `cmd:"" help:"Post to a webhook when a live stream shows something."`
-	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Serve MCP over standard input and output."`
-	Eval   evalCommand   `cmd:"" help:"Measure answers on a benchmark."`
 
-	indexCommands
-	clusterCommands
-	backupCommands
-	networkCommands
-	datasetCommands
+	Serve  serveCommand  `cmd:"" help:"Serve the web page, the REST API, chat and MCP."`
+	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Serve MCP over standard input and output."`
+	Key    keyCommand    `cmd:"" help:"Make, list and revoke API keys."`
+	Worker workerCommand `cmd:"" help:"Ingest the videos of a library that many machines share."`
+
+	Backup  backupCommand  `cmd:"" help:"Copy the library, which may be in use, to a new data folder. Use that with --data to restore it."`
+	Reindex reindexCommand `cmd:"" help:"Build the search index again, or move it to or from Qdrant. No model runs."`
+	Move    moveCommand    `cmd:"" help:"Copy the library in --data to --database, --storage and --qdrant."`
+
+	Eval   evalCommand   `cmd:"" help:"Measure answers on a benchmark."`
+	Export exportCommand `cmd:"" help:"Write videos and their captions as a training set, in Ego4D-HCap's layout."`
+	Import importCommand `cmd:"" help:"Turn the Video ReCap authors' checkpoints into a folder for --captioner."`
 
 	Doctor     doctorCommand     `cmd:"" help:"Check the programs, models and endpoints that recap needs, and name each fix."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes commands and flags in a shell."`

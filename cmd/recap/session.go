@@ -75,7 +75,7 @@ func (s *session) own(ctx context.Context) (*library.Library, error) {
 
 // useServer points the session at --server. The flags that choose models are dropped, so that no endpoint's key is sent.
 func (s *session) useServer(command string) (err error) {
-	if slices.Contains([]string{"serve", "worker", "move", "key", "eval"}, command) {
+	if slices.Contains([]string{"serve", "worker", "key", "backup", "reindex", "move", "eval"}, command) {
 		return recap.Errorf(recap.Invalid, "recap %s works only on a library on this machine", command).Fix("leave out --server, and unset RECAP_SERVER")
 	}
 	if s.modelFlags != (modelFlags{}) || s.answerFlags != (answerFlags{}) || s.Precision != nil {
