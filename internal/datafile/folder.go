@@ -51,13 +51,18 @@ func WriteFolder(ctx context.Context, dir string, fill func(partial string) erro
 // vacate removes dir if it is an empty folder.
 func vacate(dir string) error {
 	info, err := os.Lstat(dir)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() && os.Remove(dir) == nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return CannotWrite(dir, err)
+	case info.IsDir() && os.Remove(dir) == nil:
 		return nil
 	}
-	if err != nil {
-		return CannotWrite(dir, err)
+	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 { // a mount point, a link or the current folder
+		return recap.Errorf(recap.Invalid, "%s is empty, but cannot be replaced", dir).Fix("name a new folder inside it")
 	}
-	return recap.Errorf(recap.Invalid, "%s exists already, and is not replaced", dir).Fix("name a new folder")
+	return recap.Errorf(recap.Invalid, "%s exists already, and is not an empty folder", dir).Fix("name a new folder")
 }
 
 func empty(dir string) error {

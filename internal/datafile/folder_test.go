@@ -33,4 +33,7 @@ func TestWriteFolderIsWholeOrAbsent(t *testing.T) {
 	assert.ErrorContains(t, WriteFolder(ctx, dir, store), "exists already")
 	assert.ErrorContains(t, WriteFolder(ctx, file, store), "exists already")
 	assert.FileExists(t, file)
+
+	t.Chdir(t.TempDir())
+	assert.ErrorContains(t, WriteFolder(ctx, ".", store), "inside it")
 }

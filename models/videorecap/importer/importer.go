@@ -5,12 +5,14 @@ package importer
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/datafile"
 	"github.com/recap/recap/models/hub"
 	"github.com/recap/recap/models/tokenizer"
 	"github.com/recap/recap/models/videorecap"
@@ -26,28 +28,34 @@ type Request struct {
 // Import writes a model folder, whole or not at all, and returns its configuration.
 func Import(ctx context.Context, source *hub.Client, request Request) (videorecap.Config, error) {
 	m := &model{tensors: map[string]stored{}}
-	if err := checkVacant(request.Dir); err != nil {
-		return m.Config, err
-	}
+	err := datafile.WriteFolder(ctx, request.Dir, func(dir string) error { return m.convert(ctx, source, request, dir) })
+	return m.Config, err
+}
+
+func (m *model) convert(ctx context.Context, source *hub.Client, request Request, dir string) error {
 	for _, name := range request.Checkpoints {
 		file, err := os.Open(name)
 		if err != nil {
-			return m.Config, recap.Errorf(recap.NotFound, "cannot open %s", name).Fix("check the path").Wrap(errors.Unwrap(err))
+			return datafile.CannotRead(name, err)
 		}
 		defer file.Close()
 		if err := m.addFile(file); err != nil {
-			return m.Config, err
+			return err
 		}
 	}
 	if _, ok := m.Levels[recap.Clip]; !ok {
-		return m.Config, recap.Errorf(recap.Invalid, "none of the checkpoints captions clips, which the other levels are written from").
+		return recap.Errorf(recap.Invalid, "none of the checkpoints captions clips, which the other levels are written from").
 			Fix("add videorecap_clip.pt, or import videorecap_unified.pt alone")
 	}
 	vocabulary, err := m.fetchTokenizer(ctx, source, request.Tokenizer)
 	if err != nil {
-		return m.Config, err
+		return err
 	}
-	return m.Config, m.write(ctx, request.Dir, vocabulary)
+	err = m.write(ctx, dir, vocabulary)
+	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
+		return datafile.CannotWrite(request.Dir, err)
+	}
+	return err
 }
 
 // model is a folder that is yet to be written.

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -11,59 +12,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
-
-	"github.com/google/renameio/v2"
-
-	"github.com/recap/recap"
 )
 
-func checkVacant(dir string) error {
-	if files, err := os.ReadDir(dir); len(files) > 0 || errors.Is(err, syscall.ENOTDIR) {
-		return recap.Errorf(recap.Invalid, "%s exists, and is not an empty folder", dir).Fix("name a new folder, or remove that one")
-	}
-	return nil
-}
-
-// write fills a folder beside dir, and then gives it that name.
+// write fills a folder. Like any model's it may be read by other users, such as a server's.
 func (m *model) write(ctx context.Context, dir string, vocabulary []byte) error {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = m.writeBeside(ctx, dir, vocabulary)
-	}
-	if err != nil && ctx.Err() == nil && recap.AsError(err).Code == recap.Internal {
-		return recap.Errorf(recap.Unavailable, "cannot write %s", dir).Fix("choose a folder of your own").Wrap(err)
-	}
-	return err
-}
-
-func (m *model) writeBeside(ctx context.Context, dir string, vocabulary []byte) error {
 	config, err := json.MarshalIndent(m.Config, "", "  ")
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(dir), 0o755)); err != nil {
-		return err
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(dir), "."+filepath.Base(dir)+".partial-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(draft)
-	weights, err := os.Create(filepath.Join(draft, "model.safetensors"))
+	weights, err := os.Create(filepath.Join(dir, "model.safetensors"))
 	if err != nil {
 		return err
 	}
-	defer weights.Close()
-	if err := m.writeWeights(ctx, weights); err != nil {
-		return err
-	}
-	if err := errors.Join(
-		weights.Sync(),
-		renameio.WriteFile(filepath.Join(draft, "config.json"), append(config, '\n'), 0o644),
-		renameio.WriteFile(filepath.Join(draft, "tokenizer.json"), vocabulary, 0o644),
-		os.Chmod(draft, 0o755),
-	); err != nil {
-		return err
-	}
-	return syscall.Rename(draft, dir) // unlike os.Rename, it replaces an empty folder
+	return cmp.Or(
+		m.writeWeights(ctx, weights),
+		weights.Close(),
+		os.WriteFile(filepath.Join(dir, "config.json"), append(config, '\n'), 0o644),
+		os.WriteFile(filepath.Join(dir, "tokenizer.json"), vocabulary, 0o644),
+		os.Chmod(dir, 0o755),
+	)
 }
 
 // writeWeights writes safetensors by hand, because the library needs each tensor in memory and cannot be told of a
