@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/recap/recap/internal/wait"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 )
@@ -112,10 +113,8 @@ func (c *Client) retry(ctx context.Context, attempt func(context.Context, dialec
 			return err
 		}
 		retries, waited = retries+1, waited+pause
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
+		if err := wait.For(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/api"
+	"github.com/recap/recap/internal/wait"
 	"github.com/recap/recap/media/subtitle"
 )
 
@@ -65,9 +66,8 @@ func (c *Client) askRemote(ctx context.Context, exchange func() error) error {
 		case refused.Code != recap.Busy && refused.Code != recap.TooMany || attempt == remoteAttempts:
 			return refused
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(remotePause):
+		if err := wait.For(ctx, remotePause); err != nil {
+			return err
 		}
 	}
 }

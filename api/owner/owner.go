@@ -18,6 +18,7 @@ import (
 	"github.com/recap/recap"
 	"github.com/recap/recap/api"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/internal/wait"
 	"github.com/recap/recap/library"
 )
 
@@ -75,7 +76,7 @@ func (f *Folder) Dial(ctx context.Context) (net.Conn, error) {
 		if !isBetweenOwners(err) {
 			return nil, unusable(f.config.Dir, err)
 		}
-		if err := pause(ctx); err != nil {
+		if err := wait.For(ctx, retryInterval); err != nil {
 			return nil, err
 		}
 	}
@@ -127,7 +128,7 @@ func (f *Folder) Own(ctx context.Context, waiting func()) (*library.Library, err
 			return lib, err
 		}
 		waiting()
-		if err := pause(ctx); err != nil {
+		if err := wait.For(ctx, retryInterval); err != nil {
 			return nil, err
 		}
 	}
@@ -184,15 +185,6 @@ func (f *Folder) Close() error {
 		err = errors.Join(err, os.RemoveAll(f.run))
 	}
 	return errors.Join(err, f.lock.Unlock(), f.serving.Unlock())
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(retryInterval):
-		return nil
-	}
 }
 
 func unusable(dir string, err error) error {

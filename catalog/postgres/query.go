@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/recap/recap/internal/wait"
 )
 
 // QueryContext reads. It waits a few seconds for a database that is restarting.
@@ -84,11 +86,4 @@ func takeTurn(ctx context.Context, tx *sql.Tx, part, session string) error {
 	return unreachable(errors.New("this process lost its locks"))
 }
 
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(50 * time.Millisecond):
-		return nil
-	}
-}
+func pause(ctx context.Context) error { return wait.For(ctx, 50*time.Millisecond) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/internal/wait"
 )
 
 const (
@@ -46,10 +47,8 @@ func (w *Watcher) deliver(ctx context.Context, watch catalog.Watch, event recap.
 		if !mayPass || try == tries {
 			return failure
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, firstPause<<(try-1)) != nil {
 			return failure
-		case <-time.After(firstPause << (try - 1)):
 		}
 	}
 }

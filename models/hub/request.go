@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/recap/recap/internal/wait"
 	"io"
 	"net/http"
 	"net/url"
@@ -95,10 +96,8 @@ func retry(ctx context.Context, attempt func() (advanced bool, err error)) error
 		if failures++; failures == maxAttempts {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(firstPause << (failures - 1)):
+		if err := wait.For(ctx, firstPause<<(failures-1)); err != nil {
+			return err
 		}
 	}
 }
