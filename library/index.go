@@ -14,9 +14,7 @@ type IndexConfig = qdrant.Config
 // Reindexed describes the index that Reindex made.
 type Reindexed = searchindex.Rebuilt
 
-type searchIndex = *searchindex.Index
-
-func openIndex(ctx context.Context, config Config, from *catalog.Catalog) (searchIndex, error) {
+func openIndex(ctx context.Context, config Config, from *catalog.Catalog) (*searchindex.Index, error) {
 	dir := config.Dir
 	if config.Shared() {
 		dir = ""

@@ -13,6 +13,7 @@ import (
 	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/index"
 	"github.com/recap/recap/ingest"
+	"github.com/recap/recap/library/searchindex"
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/qa/reader"
 )
@@ -36,7 +37,7 @@ type Config struct {
 // It is safe for concurrent use.
 type Library struct {
 	catalog   *catalog.Catalog
-	index     searchIndex
+	index     *searchindex.Index
 	models    *models.Set
 	pipeline  *ingest.Pipeline
 	searcher  *index.Searcher
