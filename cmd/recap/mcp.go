@@ -27,7 +27,7 @@ func (c *mcpCommand) Run(ctx context.Context, s *session) error {
 	lib := &mcpLibrary{s: s, life: ctx, idle: c.Idle}
 	defer lib.background.Wait()
 	defer cancel()
-	config := mcp.Config{Library: lib, Paths: true, Log: slog.New(slog.NewTextHandler(s.console, nil))}
+	config := mcp.Config{Library: lib, Paths: true, Log: newLog(s.console, slog.LevelInfo)}
 	if s.Server != "" {
 		config.Page = pagelink.At(s.Server, s.Collection)
 	}
