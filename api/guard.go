@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/egress"
 )
 
 // Reach says where a server is called from. The zero value is this machine only.
@@ -22,11 +23,11 @@ type Reach struct {
 
 // Exposed reports whether other machines can reach the server, directly or through a proxy.
 func (r Reach) Exposed() bool {
-	return r.OffLoopback() || slices.ContainsFunc(r.Hosts, func(host string) bool { return !isLoopback(hostName(host)) })
+	return r.OffLoopback() || slices.ContainsFunc(r.Hosts, func(host string) bool { return !egress.IsLoopback(hostName(host)) })
 }
 
 // OffLoopback reports whether the address is open to other machines.
-func (r Reach) OffLoopback() bool { return r.Listen != "" && !isLoopback(hostName(r.Listen)) }
+func (r Reach) OffLoopback() bool { return r.Listen != "" && !egress.IsLoopback(hostName(r.Listen)) }
 
 // Check reports an address or a name that is malformed.
 func (r Reach) Check() error {
@@ -60,17 +61,12 @@ func (r Reach) answersTo() func(host string) bool {
 		host = hostName(host)
 		_, notIP := netip.ParseAddr(host)
 		listed := slices.ContainsFunc(names, func(name string) bool { return name == "*" || hostName(name) == host })
-		return host != "" && (isLoopback(host) || listed || open && notIP == nil)
+		return host != "" && (egress.IsLoopback(host) || listed || open && notIP == nil)
 	}
 }
 
 func hostName(address string) string {
 	return strings.TrimSuffix(strings.ToLower((&url.URL{Host: address}).Hostname()), ".")
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return err == nil && ip.IsLoopback() || host == "localhost"
 }
 
 // guard keeps web pages out: those that point their own domain at this machine, and those of other origins.

@@ -22,9 +22,7 @@ func (h *handler) add(ctx context.Context, in *body[AddRequest]) (*body[recap.Vi
 	if err := h.checkIndex(ctx); err != nil {
 		return nil, err
 	}
-	return reply(h.library.Add(ctx, library.File{
-		Path: string(in.Body.Path), Subtitles: string(in.Body.Subtitles), Collection: in.Body.Collection, Settings: in.Body.Settings,
-	}))
+	return reply(h.library.Add(ctx, in.Body.file()))
 }
 
 // await is get for a caller who is waiting, so the jobs must be running.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"time"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/internal/wait"
 	"github.com/recap/recap/media"
 	"github.com/recap/recap/models/whisper"
 )
@@ -35,9 +35,7 @@ func (f *follower) hear(ctx context.Context, source media.Live) {
 		if ctx.Err() == nil {
 			_ = f.queueSpeech(ctx, piece) // the last words before the sound stopped, which is noted next
 		}
-		select {
-		case <-ctx.Done(): // the picture has stopped too
-		case <-time.After(retryEvery):
+		if wait.For(ctx, retryEvery) == nil { // or else the picture has stopped too
 			f.notes.fail(topic, err)
 		}
 	}

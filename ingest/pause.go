@@ -10,6 +10,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/internal/wait"
 	"github.com/recap/recap/llm"
 )
 
@@ -117,10 +118,8 @@ func (j *job) outlast(ctx context.Context, write func() error) error {
 		if err := waiting.pause(ctx, why); err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(why.wait):
+		if err := wait.For(ctx, why.wait); err != nil {
+			return err
 		}
 	}
 }

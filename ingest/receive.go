@@ -9,6 +9,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/catalog"
+	"github.com/recap/recap/internal/wait"
 	"github.com/recap/recap/media"
 	"github.com/recap/recap/media/picture"
 )
@@ -54,9 +55,8 @@ func (f *follower) receive(ctx context.Context) error {
 		}
 		f.notes.fail(reconnecting, err)
 		r.offer(moment{Clip: picture.Clip{Missing: true}, Span: recap.Span{End: r.now()}})
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryEvery):
+		if err := wait.For(ctx, retryEvery); err != nil {
+			return err
 		}
 	}
 }

@@ -20,9 +20,8 @@ type File struct {
 	Settings   recap.Settings
 }
 
-// Add queues a local file, which is never changed, and copied only to a cluster.
-// Content that the collection has already is the same
-// video, rebuilt as far as other settings require.
+// Add queues a local file, which is never changed, and copied only to a cluster. Content that the collection has
+// already is the same video, rebuilt as far as other settings require.
 func (l *Library) Add(ctx context.Context, file File) (recap.Video, error) {
 	request, err := l.newRequest(ctx, file.Collection, file.Settings)
 	if err == nil && file.Subtitles != "" {

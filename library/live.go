@@ -4,22 +4,18 @@ import (
 	"context"
 
 	"github.com/recap/recap"
-	"github.com/recap/recap/ingest"
 )
 
 // AddStream follows the camera at an rtsp or rtsps URL, which must be playing now. A server's client may name only
 // the private addresses that the operator allows. A camera that the collection has already is the same video, and is
 // live again if it was stopped.
 func (l *Library) AddStream(ctx context.Context, url, collection string, settings recap.Settings) (recap.Video, error) {
-	collection, err := l.writable(ctx, collection)
-	if err == nil {
-		err = CheckSettings(settings)
-	}
+	request, err := l.newRequest(ctx, collection, settings)
 	if err != nil {
 		return recap.Video{}, err
 	}
 	_, client := RightsOf(ctx)
-	video, err := l.pipeline.AddStream(ctx, url, !client, ingest.Request{Collection: collection, Settings: settings})
+	video, err := l.pipeline.AddStream(ctx, url, !client, request)
 	if err != nil {
 		return video, err
 	}

@@ -2,12 +2,12 @@ package qdrant
 
 import (
 	"net"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/egress"
 )
 
 // Qdrant's own ports. Its guides give the first, so that is taken to mean the second.
@@ -34,7 +34,7 @@ func (c Config) address() (*url.URL, error) {
 	if strings.ContainsFunc(c.Key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, recap.Errorf(recap.Invalid, "RECAP_QDRANT_KEY holds a character that cannot be sent").Fix("use printable ASCII, on one line")
 	}
-	if c.Key != "" && u.Scheme == "http" && !c.Cleartext && !isLoopback(u.Hostname()) {
+	if c.Key != "" && u.Scheme == "http" && !c.Cleartext && !egress.IsLoopback(u.Hostname()) {
 		return nil, recap.Errorf(recap.Invalid, "Qdrant's key would travel to %s unencrypted", u.Hostname()).
 			Fix("use https, or on a network that you trust give --qdrant-cleartext")
 	}
@@ -49,9 +49,4 @@ func namesOnlyAServer(u *url.URL) bool {
 	_, err := strconv.ParseUint("0"+u.Port(), 10, 16)
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" &&
 		u.User == nil && u.RawQuery == "" && strings.Trim(u.Path, "/") == ""
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
 }

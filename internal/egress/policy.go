@@ -53,6 +53,12 @@ func (p Policy) Allows(host string, address netip.Addr) bool {
 	return p.anywhere || slices.Contains(p.hosts, canonical(host)) || within(p.networks, address) || isPublic(address)
 }
 
+// IsLoopback reports whether a host, as it is written, is this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost")
+}
+
 func canonical(host string) string { return strings.ToLower(strings.TrimSuffix(host, ".")) }
 
 func within(networks []netip.Prefix, address netip.Addr) bool {
