@@ -9,9 +9,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/recap/recap/internal/wait"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"github.com/recap/recap/internal/wait"
 )
 
 const (

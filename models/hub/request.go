@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/recap/recap/internal/wait"
 	"io"
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/recap/recap/internal/wait"
 )
 
 const (
