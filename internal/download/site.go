@@ -75,7 +75,8 @@ func (d download) ytDlp(ctx context.Context, dir, proxy string) *exec.Cmd {
 		"--output", "%(title).150B.%(ext)s", "--batch-file", "-")
 	cmd.Dir, cmd.Stdin = dir, strings.NewReader(d.link.String()) // other users can read a command's arguments
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "RECAP_") || proxy != "" && strings.HasPrefix(strings.ToLower(entry), "no_proxy=")
+		ours := slices.ContainsFunc([]string{"RECAP_", "AWS_", "PG", "HF_"}, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+		return ours || proxy != "" && strings.HasPrefix(strings.ToLower(entry), "no_proxy=")
 	})
 	if proxy != "" {
 		cmd.Args = append(cmd.Args, "--proxy", proxy)
