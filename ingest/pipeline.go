@@ -27,6 +27,7 @@ import (
 	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/catalog/postgres"
 	"github.com/recap/recap/index"
+	"github.com/recap/recap/internal/scratch"
 )
 
 // Config is what a Pipeline works with. The caller owns these. Outside a cluster it must be the only process that writes to them.
@@ -79,8 +80,9 @@ type Pipeline struct {
 type content struct{ collection, hash string }
 
 // Open returns a Pipeline whose workers are not started. It finishes any deletion that a crash interrupted, which in a
-// cluster is left to the processes that are started.
+// cluster is left to the processes that are started, and deletes the temporary files of killed processes.
 func Open(ctx context.Context, config Config) (*Pipeline, error) {
+	scratch.Sweep()
 	p := &Pipeline{
 		catalog: config.Catalog,
 		index:   config.Index,

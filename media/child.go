@@ -79,7 +79,7 @@ func (c child) run(ctx context.Context, read func(out, side io.Reader) error) (s
 
 	var complaints lastBytes
 	cmd := exec.CommandContext(ctx, c.program, c.args...)
-	cmd.Stderr, cmd.SysProcAttr = &complaints, attributes()
+	cmd.Stderr, cmd.SysProcAttr = &complaints, ChildAttributes()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // a wrapper script's child too
 	out, side, err := start(cmd)
 	if err != nil {

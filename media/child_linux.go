@@ -5,8 +5,9 @@ import (
 	"syscall"
 )
 
-// attributes keep Ctrl-C from reaching a child before its parent, and end the child if its parent is killed.
-func attributes() *syscall.SysProcAttr {
+// ChildAttributes keep Ctrl-C from reaching a child before its parent, and end the child if its parent is killed.
+// The goroutine that runs the child must be locked to its thread.
+func ChildAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-// attributes keep Ctrl-C from reaching a child before its parent. A child whose parent is killed ends at its
+// ChildAttributes keep Ctrl-C from reaching a child before its parent. A child whose parent is killed ends at its
 // next write.
-func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+func ChildAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 // widen does nothing, since only Linux can resize a pipe.
 func widen(io.Reader) {}

@@ -7,11 +7,13 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/scratch"
 )
 
 // cutSide is the longer side of a cut's picture, at most.
@@ -114,17 +116,16 @@ func (v view) toSDR() (filters string, release func(), _ error) {
 	if v.hdr == nil {
 		return "scale=in_range=pc:out_range=tv", func() {}, nil
 	}
-	table, err := os.CreateTemp("", "recap-*.cube")
+	dir, release, err := scratch.Dir()
 	if err != nil {
 		return "", nil, err
 	}
-	release = func() { _ = os.Remove(table.Name()) }
-	_, err = table.Write(v.hdr.cube())
-	if err = errors.Join(err, table.Close()); err != nil {
+	table := filepath.Join(dir, "tones.cube")
+	if err := os.WriteFile(table, v.hdr.cube(), 0o600); err != nil {
 		release()
 		return "", nil, err
 	}
-	return "scale=in_color_matrix=bt2020:in_range=tv,format=gbrp10le,lut3d=" + filterValue(table.Name()) +
+	return "scale=in_color_matrix=bt2020:in_range=tv,format=gbrp10le,lut3d=" + filterValue(table) +
 		",scale=out_color_matrix=bt709:out_range=tv", release, nil
 }
 

@@ -99,7 +99,7 @@ func TestACutLooksLikeTheOriginal(t *testing.T) {
 				assert.InDeltaSlice(t, colour(want), colour(got), 5, "at %v", at)
 			}
 			assert.Equal(t, 2*got.Rect.Dy(), got.Rect.Dx())
-			left, _ := filepath.Glob(filepath.Join(filepath.Dir(odd), "*", "*.cube"))
+			left, _ := filepath.Glob(filepath.Join(filepath.Dir(odd), "*", "recap-scratch-*"))
 			assert.Empty(t, left)
 		})
 	}

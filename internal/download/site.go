@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/scratch"
+	"github.com/recap/recap/media"
 )
 
 // native selects the formats that yt-dlp fetches itself. It would hand the others' addresses to ffmpeg.
@@ -21,11 +24,11 @@ const native = "[protocol~='^(https?|m3u8_native|http_dash_segments)$']"
 
 // site has yt-dlp download the video of a page into a temporary folder, and keeps it.
 func (d download) site(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "recap-link-")
+	dir, remove, err := scratch.Dir()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	if err := d.Allowed.Proxy(ctx, func(proxy string) error { return d.runYtDlp(ctx, dir, proxy) }); err != nil {
 		return err
 	}
@@ -53,6 +56,8 @@ func (d download) runYtDlp(ctx context.Context, dir, proxy string) error {
 	defer stop(nil)
 	watching.Go(func() { d.watchSize(ctx, dir, stop) })
 
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	_, err := d.ytDlp(ctx, dir, proxy).Output()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
@@ -81,7 +86,7 @@ func (d download) ytDlp(ctx context.Context, dir, proxy string) *exec.Cmd {
 	if proxy != "" {
 		cmd.Args = append(cmd.Args, "--proxy", proxy)
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = media.ChildAttributes()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // its ffmpeg too
 	return cmd
 }
