@@ -28,7 +28,7 @@ func (c *Catalog) layBallast(ctx context.Context) {
 
 func dropBallast(dir string) bool { return os.Remove(filepath.Join(dir, ballastFile)) == nil }
 
-// Delete runs do, a call of Write that deletes a video's rows, and leaves no other copy of them. On a full disk it
+// Delete runs do, a call of Write that deletes a video's rows, and drops the upgrade's copy of them. On a full disk it
 // makes room by deleting the ballast and the video's files, and tries again.
 func (c *Catalog) Delete(ctx context.Context, video string, do func() error) error {
 	if err := c.DropSnapshot(); err != nil {
@@ -42,4 +42,12 @@ func (c *Catalog) Delete(ctx context.Context, video string, do func() error) err
 		return err
 	}
 	return do()
+}
+
+// Scrub follows Delete, and deletes the rows' last copies in SQLite's files.
+func (c *Catalog) Scrub(ctx context.Context) error {
+	if c.shared != nil {
+		return nil
+	}
+	return c.db.Scrub(ctx)
 }

@@ -52,6 +52,9 @@ func (tx Tx) migrate(ctx context.Context, format int) error {
 	return nil
 }
 
+// lastUnerased is the last format whose writers left old rows in the file's unused space, where no removal would reach them.
+const lastUnerased = 3
+
 // migrateFile upgrades SQLite's file, all at once or not at all. One that is up to date is not written to.
 func (c *Catalog) migrateFile(ctx context.Context) error {
 	var format int
@@ -61,6 +64,11 @@ func (c *Catalog) migrateFile(ctx context.Context) error {
 	})
 	if err != nil || format == newestFormat() {
 		return err
+	}
+	if format > 0 && format <= lastUnerased {
+		if err := c.db.Rewrite(ctx); err != nil {
+			return err
+		}
 	}
 	if format > 0 {
 		if err := c.snapshot(ctx, format); err != nil {

@@ -4,6 +4,10 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"runtime"
 	"slices"
@@ -116,6 +120,7 @@ func TestCluster(t *testing.T) {
 	for name, test := range map[string]func(cluster){
 		"workers share a video, and begin during its scan": func(c cluster) { workersShare(c, want) },
 		"the database crashes":                             func(c cluster) { databaseCrashes(c, servers, want) },
+		"the storage is down":                              func(c cluster) { storageIsDown(c, want) },
 		"a worker that is presumed dead commits nothing":   func(c cluster) { presumedDead(c, want) },
 		"an unfinished video is moved":                     func(c cluster) { moved(c, want) },
 		"removal ends other processes' jobs":               removedElsewhere,
@@ -191,6 +196,48 @@ func databaseCrashes(c cluster, servers *clustertest.Servers, want reference) {
 	}
 	r.setHook(nil)
 	want.check(r, id)
+}
+
+// storageIsDown under the scan and then under the captions, each for longer than a task's attempts last.
+func storageIsDown(c cluster, want reference) {
+	var down atomic.Bool
+	address, endpoint, _ := strings.Cut(c.place.Storage, "?endpoint=")
+	target, err := url.Parse(endpoint)
+	require.NoError(c.t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	gate := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		proxy.ServeHTTP(w, request)
+	}))
+	c.t.Cleanup(gate.Close)
+	c.place.Storage = address + "?endpoint=" + gate.URL
+
+	r := c.join(ingest.Worker, "int8")
+	var begun sync.Map
+	r.setHook(func(_ context.Context, work, _ string) error {
+		if _, before := begun.LoadOrStore(work, true); !before && (work == "frame" || work == "clip") {
+			down.Store(true)
+		}
+		return nil
+	})
+	id := r.queue(want.path, recap.Settings{})
+	for range 2 {
+		r.until(func() bool {
+			return down.Load() && strings.Contains(r.find(id).Paused, "the storage cannot be reached")
+		})
+		r.until(func() bool { return r.count("river_job WHERE (metadata->>'snoozes')::int >= 3") > 0 })
+		down.Store(false)
+		r.until(func() bool { return r.find(id).Paused == "" || down.Load() })
+	}
+	want.check(r, id)
+
+	down.Store(true)
+	require.ErrorContains(c.t, r.Remove(c.t.Context(), id), "the video is removed, but its files stay")
+	assert.Empty(c.t, r.points())
+	down.Store(false)
+	r.until(func() bool { return len(r.stored(id)) == 0 })
 }
 
 func presumedDead(c cluster, want reference) {

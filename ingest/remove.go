@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -27,7 +28,7 @@ func (p *Pipeline) Remove(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return p.sweep(ctx, id)
+	return cmp.Or(p.catalog.Scrub(ctx), p.sweep(ctx, id))
 }
 
 // store saves a change to a video that may leave blobs or points unused. The caller then sweeps; if it dies
@@ -69,6 +70,9 @@ func (p *Pipeline) discard(ctx context.Context, id string) {
 // sweepAll finishes the sweeps that others have left. It passes over the videos that are still arriving.
 func (p *Pipeline) sweepAll(ctx context.Context) error {
 	videos, err := p.catalog.Sweeps(ctx)
+	if len(videos) > 0 { // one may be a removal that got no further than its rows
+		p.logFailure(ctx, "cannot erase removed rows", p.catalog.Scrub(ctx))
+	}
 	for _, id := range videos {
 		p.sweepLeft(ctx, id)
 	}
@@ -120,21 +124,30 @@ func (p *Pipeline) sweep(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	unused := []string{id}
-	if found {
-		if unused, err = p.unusedBlobs(ctx, video); err != nil {
-			return err
-		}
-	}
-	for _, key := range unused {
-		if err := p.catalog.Blobs().Delete(ctx, key); err != nil {
-			return err
-		}
-	}
-	if err := p.index.Delete(ctx, id, video.Serving); err != nil {
+	// The outage of one store does not keep the other from forgetting.
+	if err := cmp.Or(p.sweepBlobs(ctx, id, video, found), p.index.Delete(ctx, id, video.Serving)); err != nil {
 		return err
 	}
 	return p.catalog.WriteVideo(ctx, id, func(tx catalog.Tx) error { return tx.SetSweep(ctx, id, false) })
+}
+
+func (p *Pipeline) sweepBlobs(ctx context.Context, id string, video catalog.Record, found bool) error {
+	if !found {
+		err := p.catalog.Blobs().Delete(ctx, id)
+		if err == nil {
+			return nil
+		}
+		cause := *recap.AsError(err)
+		cause.Message = "the video is removed, but its files stay until they can be deleted: " + cause.Message
+		return &cause
+	}
+	unused, err := p.unusedBlobs(ctx, video)
+	for _, key := range unused {
+		if err == nil {
+			err = p.catalog.Blobs().Delete(ctx, key)
+		}
+	}
+	return err
 }
 
 func (p *Pipeline) unusedBlobs(ctx context.Context, video catalog.Record) ([]string, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -20,6 +21,8 @@ import (
 type DB struct {
 	Reader *sql.DB
 	Writer *sql.DB // a single connection, so that writers queue in Go and not in SQLite's busy loop
+
+	logOwed atomic.Bool // see emptyLog
 }
 
 // Open opens or creates a database that only its owner can read. A commit is on the disk when it returns.
@@ -34,7 +37,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	} else if !errors.Is(err, os.ErrExist) {
 		return nil, Explain(err)
 	}
-	writer, err := connect(path, 1, "foreign_keys(1)", "synchronous(FULL)", "journal_size_limit(1048576)", "wal_autocheckpoint(128)")
+	writer, err := connect(path, 1, "foreign_keys(1)", "synchronous(FULL)", "secure_delete(1)", "journal_size_limit(1048576)", "wal_autocheckpoint(128)")
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +65,7 @@ func format(ctx context.Context, db *sql.DB) error {
 }
 
 func connect(path string, connections int, pragmas ...string) (*sql.DB, error) {
-	query := url.Values{"_pragma": append(pragmas, "busy_timeout(10000)"), "_txlock": {"immediate"}}
+	query := url.Values{"_pragma": append(pragmas, busyTimeout(busyPatience)), "_txlock": {"immediate"}}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
 	if err != nil {
 		return nil, err
@@ -84,6 +87,9 @@ func (db *DB) Write(ctx context.Context, do func(*sql.Tx) error) error {
 	defer func() { _ = tx.Rollback() }()
 	if err = do(tx); err == nil {
 		err = tx.Commit()
+	}
+	if err == nil && db.logOwed.Load() {
+		_ = db.emptyLog(ctx, 0) // it stays owed
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()

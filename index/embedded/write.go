@@ -26,10 +26,11 @@ func (s *Store) Upsert(ctx context.Context, points []index.Point) error {
 
 // Delete implements index.Store.
 func (s *Store) Delete(ctx context.Context, video, keep string) error {
-	return s.write(ctx, func(w *writer) error {
+	deleted := false
+	err := s.write(ctx, func(w *writer) error {
 		shelves, err := sqlite.All(ctx, w.tx, sqlite.Column[int64], `DELETE FROM shelves WHERE video = $1 AND edition <> $2 RETURNING id`, video, keep)
 		for _, shelf := range shelves {
-			w.reshelved = true
+			w.reshelved, deleted = true, true
 			for _, table := range []string{"points", "blocks"} {
 				if err := w.exec(`DELETE FROM `+table+` WHERE id`+onShelf, shelf); err != nil {
 					return err
@@ -38,6 +39,10 @@ func (s *Store) Delete(ctx context.Context, video, keep string) error {
 		}
 		return err
 	})
+	if err != nil || keep != "" || !deleted {
+		return err
+	}
+	return s.explain(s.db.Scrub(ctx))
 }
 
 // Expire implements index.Store.
