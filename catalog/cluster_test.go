@@ -43,10 +43,24 @@ func TestCluster(t *testing.T) {
 	servers := clustertest.Start(t)
 	contract(t, func(t *testing.T) *catalog.Catalog { return connect(t, servers.New(t)) })
 	for name, test := range map[string]func(*testing.T, *clustertest.Servers){
-		"wrong places": testWrongPlaces, "formats": testFormats, "locks": testLocks, "copies": testCopies,
+		"wrong places": testWrongPlaces, "formats": testFormats, "locks": testLocks, "copies": testCopies, "identity": testIdentity,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, servers) })
 	}
+}
+
+func testIdentity(t *testing.T, servers *clustertest.Servers) {
+	identity := func(cluster catalog.Cluster) string {
+		id, err := connect(t, cluster).Identity(t.Context())
+		require.NoError(t, err)
+		return id
+	}
+	first, second := servers.New(t), servers.New(t)
+	clustertest.Execute(t, second.Database, `CREATE USER plain PASSWORD '`+clustertest.Password+`'; GRANT ALL ON SCHEMA public TO plain`)
+	second.Database = strings.Replace(second.Database, "//recap:", "//plain:", 1)
+	id := identity(first)
+	assert.Equal(t, id, identity(first))
+	assert.NotEqual(t, id, identity(second))
 }
 
 func testWrongPlaces(t *testing.T, servers *clustertest.Servers) {

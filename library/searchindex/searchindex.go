@@ -29,6 +29,7 @@ import (
 type Index struct {
 	catalog *catalog.Catalog
 	dir     string // the data folder; empty for a catalog that many machines share
+	copyID  string // the catalog's Identity
 
 	mu     sync.RWMutex    // held for reading by each call
 	client *qdrant.Client  // nil unless an address was given
@@ -36,18 +37,16 @@ type Index struct {
 
 	checking   *semaphore.Weighted
 	checked    atomic.Pointer[check]       // nil when the next call must check
-	damage     atomic.Pointer[recap.Error] // why the file refused its last write, if it did
+	damage     atomic.Pointer[recap.Error] // why the file refused its last write or could not be filled, if so
 	rebuilding sync.Mutex
 }
 
 // Open opens the index of a catalog, whose folder is dir. It does not call Qdrant, and it succeeds even if the index
 // is not where server says, so that what needs no index still works.
 func Open(ctx context.Context, from *catalog.Catalog, dir string, server qdrant.Config) (_ *Index, err error) {
-	x := &Index{catalog: from, checking: semaphore.NewWeighted(1)}
-	if dir != "" {
-		if x.dir, err = filepath.EvalSymlinks(dir); err != nil {
-			return nil, err
-		}
+	x := &Index{catalog: from, dir: dir, checking: semaphore.NewWeighted(1)}
+	if x.copyID, err = from.Identity(ctx); err != nil {
+		return nil, err
 	}
 	if server.URL != "" {
 		if x.client, err = qdrant.New(server); err != nil {
@@ -56,7 +55,9 @@ func Open(ctx context.Context, from *catalog.Catalog, dir string, server qdrant.
 	}
 	place, err := x.adopt(ctx)
 	if err == nil && place.Name == "" && x.client == nil {
-		x.file, err = x.openFile(ctx)
+		if x.file, err = x.openFile(ctx); err != nil && recap.AsError(err).Code == recap.NoSpace {
+			return x, nil // so that videos can be removed
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, x.Close())
@@ -96,10 +97,10 @@ func (x *Index) adopt(ctx context.Context) (catalog.IndexPlace, error) {
 	return place, err
 }
 
-// prefix begins the names of the library's collections. It depends on the folder, so that a copy of the library
+// prefix begins the names of the library's collections. A copy of the library has another, so that it
 // leaves the original's alone.
 func (x *Index) prefix(place catalog.IndexPlace) string {
-	sum := sha256.Sum256([]byte(place.Library + x.dir))
+	sum := sha256.Sum256([]byte(place.Library + x.copyID))
 	return fmt.Sprintf("recap-%x-", sum[:8])
 }
 
@@ -109,9 +110,15 @@ func (x *Index) owns(place catalog.IndexPlace) bool {
 
 const fileName = "index.db"
 
+// openFile leaves no file if the disk is full, since that room may be what a removal needs.
 func (x *Index) openFile(ctx context.Context) (*embedded.Store, error) {
 	refill := func(ctx context.Context, store index.Store) error { return ingest.Refill(ctx, x.catalog, store) }
-	return embedded.Open(ctx, filepath.Join(x.dir, fileName), refill)
+	file, err := embedded.Open(ctx, filepath.Join(x.dir, fileName), refill)
+	if err != nil && recap.AsError(err).Code == recap.NoSpace && x.removeFile() == nil {
+		x.damage.Store(recap.Errorf(recap.Unavailable, "the disk is too full for the search index").
+			Fix("free some space or remove videos, and run recap reindex").Wrap(errNoFile))
+	}
+	return file, err
 }
 
 // removeFile deletes the embedded index, which must be closed, with what lies beside it.
@@ -147,7 +154,10 @@ func (x *Index) use(client *qdrant.Client, file *embedded.Store) (err error) {
 	return err
 }
 
-var errRebuilding = errors.New("its file is not whole")
+var (
+	errRebuilding = errors.New("its file is not whole")
+	errNoFile     = errors.New("it has no file")
+)
 
 // locate returns the store that is the library's index. The caller holds mu.
 func (x *Index) locate(ctx context.Context) (index.Store, catalog.IndexPlace, error) {
@@ -156,8 +166,10 @@ func (x *Index) locate(ctx context.Context) (index.Store, catalog.IndexPlace, er
 	}
 	place, err := x.catalog.IndexPlace(ctx) // another process may have rebuilt it
 	unavailable := func(message string) *recap.Error { return recap.Errorf(recap.Unavailable, "%s", message) }
-	switch {
+	switch damage := x.damage.Load(); {
 	case err != nil:
+	case place.Name == "" && damage != nil:
+		err = damage
 	case place.Name == "" && x.client == nil:
 		err = unavailable("the search index is being rebuilt").Fix("wait, or if that has failed run recap reindex again").Wrap(errRebuilding)
 	case place.Name == "":
@@ -166,7 +178,7 @@ func (x *Index) locate(ctx context.Context) (index.Store, catalog.IndexPlace, er
 		err = unavailable("this library's search index is in Qdrant").Fix("give --qdrant, or make it embedded again with recap reindex").
 			Wrap(errors.New("at " + place.URL))
 	case !x.owns(place):
-		err = unavailable("this library was copied or moved, and its index in Qdrant belongs to the folder that it came from").
+		err = unavailable("this library was copied, moved or restored, and its index in Qdrant belongs to the one that it came from").
 			Fix("build its own with recap reindex")
 	default:
 		return x.client.Store(place.Name), place, nil
@@ -279,6 +291,9 @@ func (x *Index) Delete(ctx context.Context, video, keep string) error {
 		}
 		return store.Delete(ctx, video, keep)
 	})
+	if errors.Is(err, errNoFile) { // the next is filled from the catalog
+		return nil
+	}
 	if !isUnavailable(err) {
 		return err
 	}

@@ -2,6 +2,7 @@ package searchindex_test
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -177,7 +178,7 @@ func TestLibrariesAndCopiesShareAServer(t *testing.T) {
 	server := qdranttest.New(t, qdranttest.Options{})
 	first, second := open(t, t.TempDir(), server.URL).add("a", "b"), open(t, t.TempDir(), server.URL).add("a")
 	copied := open(t, first.copy(), server.URL)
-	copied.refuses("copied or moved", false)
+	copied.refuses("copied, moved or restored", false)
 	assert.Len(t, copied.rebuild("").Warnings, 1)
 	require.NoError(t, copied.remove("b"))
 	require.NoError(t, second.remove("a"))
@@ -205,9 +206,32 @@ func TestIndexFollowsARestoredCatalog(t *testing.T) {
 	backup := f.copy()
 	require.NoError(t, f.add("c").remove("a"))
 	f.close()
-	require.NoError(t, os.RemoveAll(f.dir))
-	require.NoError(t, os.Rename(backup, f.dir))
+	for _, name := range []string{"catalog.db", "catalog.db-wal"} { // in place, as when a disk is rolled back
+		content, err := os.ReadFile(filepath.Join(backup, name))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(f.dir, name), content, 0o600))
+	}
 	open(t, f.dir, server.URL).finds("a", "b")
+}
+
+// The two take turns at one path, which is all that they can see of being on two machines.
+func TestACopyAtTheSamePathLeavesTheOriginalsIndexAlone(t *testing.T) {
+	server := qdranttest.New(t, qdranttest.Options{})
+	f := open(t, t.TempDir(), server.URL).add("a", "b")
+	f.close()
+	away, aside := f.copy(), filepath.Join(t.TempDir(), "aside")
+	swap := func() *folder {
+		require.NoError(t, errors.Join(os.Rename(f.dir, aside), os.Rename(away, f.dir), os.Rename(aside, away)))
+		return open(t, f.dir, server.URL)
+	}
+	copied := swap()
+	copied.refuses("recap reindex", false)
+	require.ErrorContains(t, copied.remove("a"), "the video is removed")
+	copied.rebuild("")
+	copied.finds("b")
+	copied.close()
+	assert.Equal(t, []int{2, 4}, counts(server))
+	swap().finds("a", "b")
 }
 
 func TestFinishedVideoHasExactlyItsCommittedPoints(t *testing.T) {
