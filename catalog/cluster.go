@@ -65,6 +65,34 @@ func migrateCluster(ctx context.Context, inner postgres.Tx) error {
 	return cmp.Or(tx.exec(ctx, clusterScript), tx.AddEntry(ctx, idEntry, NewID()))
 }
 
+// binding is a library's id, and where its storage first was, if it has one yet.
+type binding struct{ id, storage string }
+
+func (r Rows) binding(ctx context.Context) (binding, error) {
+	id, _, idErr := r.Entry(ctx, idEntry)
+	storage, _, err := r.Entry(ctx, storageEntry)
+	return binding{id, storage}, cmp.Or(idErr, err)
+}
+
+// readMark returns the id of the library whose files a bucket's folder holds, if any.
+func readMark(ctx context.Context, bucket *blob.S3) (string, error) {
+	mark, err := bucket.Get(ctx, idEntry)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(mark), err
+}
+
+func (b binding) check(bucket *blob.S3, mark string) error {
+	switch {
+	case b.storage != "" && mark != b.id:
+		return recap.Errorf(recap.Invalid, "%s does not hold this library's files", bucket).Fix("give --storage the place that does, which at first was %s", b.storage)
+	case mark != "" && mark != b.id:
+		return recap.Errorf(recap.Invalid, "%s holds the files of another library", bucket).Fix("name its database with --database, or another bucket or folder with --storage")
+	}
+	return nil
+}
+
 // bind checks that a bucket's folder is the library's. A new library takes one that is no other's.
 func (c *Catalog) bind(ctx context.Context, bucket *blob.S3) error {
 	ctx, unlock, err := c.shared.Lock(ctx, storageEntry)
@@ -72,26 +100,18 @@ func (c *Catalog) bind(ctx context.Context, bucket *blob.S3) error {
 		return err
 	}
 	defer unlock()
-	id, _, idErr := c.Entry(ctx, idEntry)
-	known, bound, err := c.Entry(ctx, storageEntry)
-	if err = cmp.Or(idErr, err); err != nil {
+	ours, err := c.binding(ctx)
+	if err != nil {
 		return err
 	}
-	mark, err := bucket.Get(ctx, idEntry)
-	switch {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
+	mark, err := readMark(ctx, bucket)
+	if err = cmp.Or(err, ours.check(bucket, mark)); err != nil || ours.storage != "" {
 		return err
-	case bound && string(mark) == id:
-		return nil
-	case bound:
-		return recap.Errorf(recap.Invalid, "%s does not hold this library's files", bucket).Fix("give --storage the place that does, which at first was %s", known)
-	case err == nil && string(mark) != id:
-		return recap.Errorf(recap.Invalid, "%s holds the files of another library", bucket).Fix("name its database with --database, or another bucket or folder with --storage")
 	}
 	if err := bucket.MakeBucket(ctx); err != nil {
 		return err
 	}
-	if err := bucket.Put(ctx, idEntry, strings.NewReader(id)); err != nil {
+	if err := bucket.Put(ctx, idEntry, strings.NewReader(ours.id)); err != nil {
 		return err
 	}
 	return c.Write(ctx, func(tx Tx) error { return tx.AddEntry(ctx, storageEntry, bucket.String()) })

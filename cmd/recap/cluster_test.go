@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/api/keys"
+	"github.com/recap/recap/catalog"
 	"github.com/recap/recap/catalog/clustertest"
 	"github.com/recap/recap/index/qdrant/qdranttest"
 	"github.com/recap/recap/ingest"
@@ -30,7 +33,9 @@ func TestCluster(t *testing.T) {
 	assert.Contains(t, machine().fails(2, "backup"), "pg_dump")
 	assert.Contains(t, machine().fails(1, "move"), "there is no library")
 
+	examine(machine(), "database", "ok", "storage", "ok")
 	secret, old := moveLibrary(t, flags)
+	examineCluster(machine(), place)
 	bearer := []string{"Authorization", "Bearer " + secret}
 	first, second := machine().serve(), machine().serve()
 	assert.Equal(t, http.StatusUnauthorized, second.get("/api/v1/videos").status)
@@ -51,6 +56,24 @@ func TestCluster(t *testing.T) {
 		replica.signal(syscall.SIGTERM).exits(0)
 		assert.NotContains(t, replica.stderr.String(), clustertest.Password)
 	}
+}
+
+// examine compares the doctor's findings with pairs of a check and a pattern for its status and detail.
+func examine(u user, pairs ...string) {
+	doctor := u.start("doctor", "--json")
+	<-doctor.exited
+	found := findings(doctor)
+	for pair := range slices.Chunk(pairs, 2) {
+		assert.Regexp(u.t, "^"+pair[1], found[pair[0]].Status+" "+found[pair[0]].Detail)
+	}
+	assert.NotContains(u.t, doctor.stdout.String(), clustertest.Password)
+}
+
+func examineCluster(u user, place catalog.Cluster) {
+	examine(u, "database", "ok PostgreSQL 1", "storage", "ok s3://videos/")
+	examine(u.with("RECAP_STORAGE="+strings.Replace(place.Storage, "videos/", "videos/other-", 1)), "storage", "failed .* does not hold this library's files")
+	examine(u.with("RECAP_DATABASE="+strings.Replace(place.Database, "@", "x@", 1), "AWS_SECRET_ACCESS_KEY=wrong"),
+		"database", "failed the database refuses", "storage", "failed the storage refuses")
 }
 
 // moveLibrary returns the key and the video of a library that it makes and moves.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/api/keys"
+	"github.com/recap/recap/internal/scratch"
 	"github.com/recap/recap/llm"
 	"github.com/recap/recap/media/screentext"
 	"github.com/recap/recap/models"
@@ -49,6 +50,9 @@ func (s *session) examinations() []examination {
 		{"device", healthy, func(context.Context) (string, error) { return describeDevice(device), nil }},
 		{"library", broken, examineFolder(s.dataDir, "--data", s.Reserve)},
 		{"model cache", broken, examineFolder(hub.New(config.Hub).Dir, "--models", 0)},
+	}
+	if s.Database != "" {
+		all = append(all, examination{"database", broken, s.cluster().ExamineDatabase}, examination{"storage", broken, s.cluster().ExamineStorage})
 	}
 	if s.Qdrant != "" {
 		all = append(all, examination{"qdrant", broken, s.examineQdrant})
@@ -161,10 +165,11 @@ func examineModel(source hub.Config, name string) func(context.Context) (string,
 		if err == nil || source.Offline || filepath.IsAbs(name) {
 			return name + " is here", err
 		}
-		if source.Dir, err = os.MkdirTemp("", "recap-doctor"); err != nil {
+		var remove func()
+		if source.Dir, remove, err = scratch.Dir(); err != nil {
 			return "", err
 		}
-		defer os.RemoveAll(source.Dir)
+		defer remove()
 		_, err = hub.New(source).Resolve(ctx, name)
 		return name + " will be downloaded when it is first needed", err
 	}
