@@ -73,6 +73,9 @@ func (s *Searcher) Search(ctx context.Context, r Request) ([]recap.Hit, error) {
 
 // byMeaning embeds the query with each model, and returns the look-ups of those vectors.
 func (s *Searcher) byMeaning(ctx context.Context, r Request, depth int) ([]Lookup, error) {
+	if r.Levels != nil && !slices.Contains(r.Levels, recap.Frame) {
+		r.FrameModels = nil // they are much the slowest
+	}
 	frames, texts := make([][]float32, len(r.FrameModels)), make([][][]float32, len(r.TextModels))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, model := range r.FrameModels {
