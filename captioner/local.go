@@ -2,7 +2,12 @@ package captioner
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
 	"unicode"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/recap/recap/models"
 	"github.com/recap/recap/models/hub"
@@ -10,12 +15,17 @@ import (
 )
 
 type local struct {
-	set *models.Set
-	ref hub.Ref
+	set    *models.Set
+	ref    hub.Ref
+	recent *lru.Cache[[sha256.Size]byte, []string] // replies, by batch
 }
 
-// Local is a SmolVLM2 model that runs in this process.
-func Local(set *models.Set, ref hub.Ref) Model { return local{set, ref} }
+// Local is a SmolVLM2 model that runs in this process. It does not write again for a batch that it has just had,
+// as when a short video's only segment and its summary ask the same.
+func Local(set *models.Set, ref hub.Ref) Model {
+	recent, _ := lru.New[[sha256.Size]byte, []string](256) // only a size below 1 fails
+	return local{set, ref, recent}
+}
 
 // Notes is small because, given more, the built-in model copies the first.
 func (local) Notes() int { return 3 }
@@ -34,6 +44,19 @@ func (local) Reads(text string) bool {
 }
 
 func (l local) Write(ctx context.Context, prompts []Prompt) ([]string, error) {
+	asked, _ := json.Marshal(prompts) // bytes, strings and numbers do not fail
+	key := sha256.Sum256(asked)
+	if replies, ok := l.recent.Get(key); ok {
+		return slices.Clone(replies), nil
+	}
+	replies, err := l.generate(ctx, prompts)
+	if err == nil {
+		l.recent.Add(key, slices.Clone(replies))
+	}
+	return replies, err
+}
+
+func (l local) generate(ctx context.Context, prompts []Prompt) ([]string, error) {
 	model, err := l.set.SmolVLM(ctx, l.ref)
 	if err != nil {
 		return nil, err

@@ -48,6 +48,7 @@ func Builtin(set *models.Set) Models { return &builtin{Set: set} }
 type builtin struct {
 	*models.Set
 	remotes, writers sync.Map // by endpoint; each remembers what its server refuses
+	locals           sync.Map // by model; each remembers its last replies
 }
 
 func (b *builtin) Transcribe(ctx context.Context, model hub.Ref, windows []whisper.Window, language string) ([]whisper.Phrase, error) {
@@ -71,5 +72,6 @@ func (b *builtin) Captioner(endpoint recap.Endpoint, local, textModel hub.Ref) C
 		remote, _ := b.remotes.LoadOrStore(endpoint, captioner.Remote(endpoint))
 		return captioner.New(remote.(captioner.Model), embed)
 	}
-	return captioner.New(captioner.Local(b.Set, local), embed)
+	model, _ := b.locals.LoadOrStore(local, captioner.Local(b.Set, local))
+	return captioner.New(model.(captioner.Model), embed)
 }
