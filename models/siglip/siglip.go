@@ -4,6 +4,8 @@ package siglip
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -12,13 +14,17 @@ import (
 	"github.com/recap/recap/models/tokenizer"
 )
 
+// remembered is how many vectors of recent queries, and of recent pictures, are kept.
+const remembered = 256
+
 // Model is a SigLIP checkpoint. It is safe for concurrent use.
 type Model struct {
 	vision, text    Encoder
 	pictures, texts *onnx.Session
 	tokenizer       *tokenizer.Tokenizer
 	end             int32
-	queries         *lru.Cache[string, []float32] // answering a question embeds it several times
+	queries         *lru.Cache[string, []float32]            // answering a question embeds it several times
+	seen            *lru.Cache[[sha256.Size]byte, []float32] // a scene that returns has the same picture
 }
 
 // Load reads a model's description. Each tower is loaded when it is first used.
@@ -40,7 +46,10 @@ func Load(ctx context.Context, repo onnx.Repository) (*Model, error) {
 	}
 	m := &Model{vision: config.Vision, text: config.Text, tokenizer: words, end: end}
 	m.pictures, m.texts = repo.Graph("picture", m.pictureGraph), repo.Graph("text", m.textGraph)
-	m.queries, err = lru.New[string, []float32](256)
+	if m.queries, err = lru.New[string, []float32](remembered); err != nil {
+		return nil, err
+	}
+	m.seen, err = lru.New[[sha256.Size]byte, []float32](remembered)
 	return m, err
 }
 
@@ -64,21 +73,39 @@ func (m *Model) textGraph(g *onnx.Graph) {
 	g.ScaleRows = true
 	x := g.Op("Gather", g.Weight(prefix+"embeddings.token_embedding.weight"), g.Input(onnx.Int32))
 	x = g.Op("Add", x, g.Weight(prefix+"embeddings.position_embedding.weight"))
-	x = g.Encoder(x, prefix+"encoder.layers.%d.", m.text.Layers, m.text.block())
-	x = g.Norm(g.Slice(x, 1, -1, m.text.Positions), prefix+"final_layer_norm", m.text.block())
-	g.Output(g.Unit(g.Linear(x, prefix+"head")))
+	layer, block := prefix+"encoder.layers.%d.", m.text.block()
+	x = m.lastPosition(g, g.Encoder(x, layer, m.text.Layers-1, block), fmt.Sprintf(layer, m.text.Layers-1))
+	g.Output(g.Unit(g.Linear(g.Norm(x, prefix+"final_layer_norm", block), prefix+"head")))
 }
 
-// EmbedPicture returns the unit vector of a JPEG or PNG picture.
+// lastPosition applies a layer of the text tower for that position alone. The others only give keys and values.
+func (m *Model) lastPosition(g *onnx.Graph, x onnx.Value, prefix string) onnx.Value {
+	block := m.text.block()
+	last := func(x onnx.Value) onnx.Value { return g.Slice(x, 1, -1, m.text.Positions) }
+	a := block.Attention
+	normed := g.Norm(x, prefix+a.Norm, block)
+	heard := g.Attend(g.Linear(last(normed), prefix+a.Query), g.Linear(normed, prefix+a.Key), g.Linear(normed, prefix+a.Value), block)
+	return g.FeedForward(g.Op("Add", last(x), g.Linear(heard, prefix+a.Out)), prefix, block)
+}
+
+// EmbedPicture returns the unit vector of a JPEG or PNG picture. The caller must not change it.
 func (m *Model) EmbedPicture(ctx context.Context, picture []byte) ([]float32, error) {
+	key := sha256.Sum256(picture)
+	if vector, ok := m.seen.Get(key); ok {
+		return vector, nil
+	}
 	vector := make([]float32, m.vision.Width)
-	return vector, m.pictures.Hold(ctx, func(ctx context.Context) error {
+	err := m.pictures.Hold(ctx, func(ctx context.Context) error {
 		pixels, err := m.vision.Pixels(picture, Bicubic)
 		if err != nil {
 			return err
 		}
 		return m.pictures.Run(ctx, pixels, []onnx.Tensor{onnx.View(vector, 1, 1, len(vector))})
 	})
+	if err == nil {
+		m.seen.Add(key, vector)
+	}
+	return vector, err
 }
 
 // EmbedText returns the unit vector of text, of which the model reads the first 63 tokens. The caller must not
