@@ -68,10 +68,11 @@ func (s *suite) hdPiece(ctx context.Context, path string) error {
 	return s.encode(ctx, pieceSeconds, "-vf fps=30,scale=2400:1350:flags=fast_bilinear,crop=1920:1080:240+240*sin(t/2):135+135*cos(t/3)", path)
 }
 
-// cameraPiece holds the footage's first frame, with a sensor's noise, and shows a shape for four seconds.
+// cameraPiece holds the footage's first frame, with a sensor's noise, and moves a shape across it for four seconds.
 func (s *suite) cameraPiece(ctx context.Context, path string) error {
 	return s.encode(ctx, pieceSeconds, "-an -vf trim=end_frame=1,scale=1280:720,loop=-1:1,setpts=N/10/TB,fps=10,"+
-		"drawbox=500:250:160:400:navy:fill:enable='between(t,20,24)',noise=alls=4:allf=t", path)
+		"split[view][shape];[shape]crop=160:400,drawbox=c=navy:t=fill[navy];"+
+		"[view][navy]overlay=400+(t-20)*100:250:enable='between(t,20,24)',noise=alls=4:allf=t", path)
 }
 
 // talkPiece is slides with speech throughout.

@@ -49,6 +49,8 @@ func (a *album) encode(img *image.YCbCr, forCaption bool) ([]byte, error) {
 	}
 	var out bytes.Buffer
 	err := jpeg.Encode(&out, media.Shrink(img, side), &jpeg.Options{Quality: quality})
-	a.saved = max(a.saved-out.Len(), -mostSaved)
+	a.spend(out.Bytes())
 	return out.Bytes(), err
 }
+
+func (a *album) spend(jpeg []byte) { a.saved = max(a.saved-len(jpeg), -mostSaved) }

@@ -21,7 +21,7 @@ type Clip struct {
 type Kept struct {
 	Time       float64 // inside the clip
 	From       float64 // the start of the range that it stands for, which lasts until the next one's
-	JPEG       []byte  // at most 512 pixels on the longer side
+	JPEG       []byte  // at most 512 pixels on the longer side; that of an earlier frame, if a scene has returned unchanged
 	ForCaption bool    // the others only serve search
 }
 
@@ -40,6 +40,7 @@ type Picker struct {
 	kept    *look   // the last frame kept; nil after a missing clip
 	motion  motion
 	album   album
+	scenery scenery
 }
 
 // NewPicker makes a Picker that calls emit for every clip, in order. With everyClip, an unchanged clip also
@@ -94,12 +95,16 @@ func (p *Picker) close(span recap.Span) error {
 	clip := Clip{Index: p.next, Missing: len(looks) == 0}
 	p.next++
 	if clip.Missing {
-		p.kept = nil
+		p.kept, p.scenery = nil, scenery{}
 		return p.emit(clip)
 	}
 	p.album.turnPage()
-	for _, c := range p.choose(span, looks) {
-		jpeg, err := p.album.encode(c.image, c.forCaption)
+	choices := p.choose(span, looks)
+	if len(choices) == 0 {
+		p.scenery.stood()
+	}
+	for _, c := range choices {
+		jpeg, err := p.scenery.encode(c, &p.album)
 		if err != nil {
 			return err
 		}

@@ -190,3 +190,22 @@ func TestAnyFilmKeepsTheContract(t *testing.T) {
 		return assert.Equal(t, clips, film(t, quality, everyClip, end, at))
 	}, &quick.Config{Rand: rand.New(rand.NewSource(1)), MaxCount: 30}))
 }
+
+func TestASceneThatReturnsUnchangedHasItsPictureAgain(t *testing.T) {
+	noise := rand.New(rand.NewSource(1))
+	clips := film(t, recap.Standard, false, 32, func(second int) *image.YCbCr {
+		img := grey(func(x, _ int) int { return 60 + x/8 + int(noise.NormFloat64()*3) })
+		switch clip := second / 4; {
+		case clip == 2 || clip == 5:
+			paint(img, image.Rect(300, 100, 380, 300), flat(220))
+		case clip > 5: // a stroke of a small letter
+			paint(img, image.Rect(101, 100, 102, 108), flat(10))
+		}
+		return img
+	})
+	require.Equal(t, []float64{2, 10, 14, 22, 26}, times(clips))
+	jpegOf := func(clip int) []byte { return clips[clip].Kept[0].JPEG }
+	assert.True(t, bytes.Equal(jpegOf(0), jpegOf(3)), "the empty view")
+	assert.False(t, bytes.Equal(jpegOf(0), jpegOf(6)), "the view with a mark")
+	assert.False(t, bytes.Equal(jpegOf(2), jpegOf(5)), "what only passed")
+}
