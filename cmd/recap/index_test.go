@@ -85,7 +85,7 @@ func serveSmallLLM(t *testing.T) string {
 // TestUploadToAnswerThroughQdrant scripts nothing. So small a model cannot use tools, and is given one turn.
 func TestUploadToAnswerThroughQdrant(t *testing.T) {
 	u := newUser(t).with("RECAP_LLM_URL="+serveSmallLLM(t), "RECAP_LLM_CONTEXT=2048", "RECAP_LLM_STEPS=1", "RECAP_LLM_NO_FRAMES=true",
-		"RECAP_QDRANT="+qdranttest.RealOrStart(t), "RECAP_QDRANT_KEY="+os.Getenv("RECAP_QDRANT_KEY"))
+		"RECAP_LLM_TIMEOUT="+patience.String(), "RECAP_QDRANT="+qdranttest.RealOrStart(t), "RECAP_QDRANT_KEY="+os.Getenv("RECAP_QDRANT_KEY"))
 	s := u.serve()
 	video := s.settled(decode[recap.Video](s.upload("", part{"subtitles", "words.srt", subtitles}, part{"file", "house.mp4", read(t, house)}), 202))
 	require.Equal(t, recap.Ready, video.State, video.Error)
