@@ -108,6 +108,21 @@ func TestLinear_MatchesThePlainProductDespiteOutliers(t *testing.T) {
 	}
 }
 
+// One channel in each group spreads evenly over it, so every rounded weight and activation is at its limit.
+func TestLinear_DoesNotSaturate(t *testing.T) {
+	const width, group = 256, 32
+	for _, sign := range []float32{1, -1} {
+		x := make([]float32, width)
+		for i := 0; i < width; i += group {
+			x[i] = sign
+		}
+		repo := repository(t, onnx.Int8, stored(t, safetensors.F32, x, 1, width), stored(t, safetensors.F32, []float32{0}, 1))
+		y := []float32{0}
+		require.NoError(t, repo.Graph("layer", oneLayer).Run(t.Context(), []onnx.Tensor{onnx.View(x, 1, 1, width)}, []onnx.Tensor{onnx.View(y, 1, 1, 1)}))
+		assert.InEpsilon(t, width/group, y[0], 1e-4, "sign %v", sign)
+	}
+}
+
 func TestGraph_IsBuiltOnceAndAgainWhenDamaged(t *testing.T) {
 	repo, builds := square(t, 256), 0
 	load := func() {
