@@ -16,7 +16,7 @@ import (
 )
 
 // graphVersion names the cached graphs. Raise it with any change to what a network's code writes.
-const graphVersion = 1
+const graphVersion = 2
 
 const (
 	graphFile = "model.onnx"
