@@ -19,7 +19,7 @@ func openIndex(ctx context.Context, config Config, from *catalog.Catalog) (*sear
 	if config.Shared() {
 		dir = ""
 	}
-	return searchindex.Open(ctx, from, dir, config.Index)
+	return searchindex.Open(ctx, from, dir, config.Index, config.Refilling)
 }
 
 // CheckIndex returns why the search index cannot be used, and whether waiting may mend that.

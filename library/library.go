@@ -27,6 +27,8 @@ type Config struct {
 	// Endpoints supply the keys for unfinished videos that were queued with their URLs. Keys are never stored.
 	Endpoints []recap.Endpoint
 	Index     IndexConfig
+	// Refilling, unless nil, is called before Open rebuilds a missing, damaged or outdated index, which can take minutes.
+	Refilling func()
 	Links     Links
 	Live      ingest.Live
 	Queue     int          // of a server's clients, for searches and for questions; 0 is DefaultQueue

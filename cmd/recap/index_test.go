@@ -101,3 +101,12 @@ func TestUploadToAnswerThroughQdrant(t *testing.T) {
 	assert.NoFileExists(t, u.data+"/index.db")
 	u.ok("rm", video.ID)
 }
+
+func TestARebuildOfTheIndexIsAnnounced(t *testing.T) {
+	const notice = "Rebuilding the search index"
+	u := quickUser(t)
+	assert.NotContains(t, u.start("add", house).exits(0).stderr.String(), notice)
+	require.NoError(t, os.Remove(u.data+"/index.db"))
+	assert.Contains(t, u.start("list").exits(0).stderr.String(), notice)
+	assert.NotContains(t, u.start("list").exits(0).stderr.String(), notice)
+}

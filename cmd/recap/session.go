@@ -48,6 +48,9 @@ func openSession(cli *commands, command string, console *console) (*session, err
 	folder := owner.New(library.Config{
 		Dir: dir, Log: log, Endpoints: endpoints, Links: f.links(), Live: f.live(), Models: f.models(), Queue: int(cli.Serve.Queue),
 		Index: f.index(), Cluster: f.cluster(), Role: role,
+		Refilling: func() {
+			console.note("Rebuilding the search index. For a thousand hours of video, this takes some minutes.")
+		},
 	})
 	s := &session{flags: f, console: console, log: log, dir: dir, folder: folder, client: client.New(folder.Dial)}
 	if f.Server != "" {

@@ -56,7 +56,7 @@ func (x *Index) rebuildFile(ctx context.Context, old catalog.IndexPlace, interru
 		return err
 	}
 	interrupt()
-	file, err := x.openFile(ctx)
+	file, err := x.openFile(ctx, nil)
 	if err != nil {
 		return err
 	}

@@ -42,8 +42,9 @@ type Index struct {
 }
 
 // Open opens the index of a catalog, whose folder is dir. It does not call Qdrant, and it succeeds even if the index
-// is not where server says, so that what needs no index still works.
-func Open(ctx context.Context, from *catalog.Catalog, dir string, server qdrant.Config) (_ *Index, err error) {
+// is not where server says, so that what needs no index still works. Unless refilling is nil, it is called
+// before an embedded index is filled again with videos.
+func Open(ctx context.Context, from *catalog.Catalog, dir string, server qdrant.Config, refilling func()) (_ *Index, err error) {
 	x := &Index{catalog: from, dir: dir, checking: semaphore.NewWeighted(1)}
 	if x.copyID, err = from.Identity(ctx); err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func Open(ctx context.Context, from *catalog.Catalog, dir string, server qdrant.
 	}
 	place, err := x.adopt(ctx)
 	if err == nil && place.Name == "" && x.client == nil {
-		if x.file, err = x.openFile(ctx); err != nil && recap.AsError(err).Code == recap.NoSpace {
+		if x.file, err = x.openFile(ctx, refilling); err != nil && recap.AsError(err).Code == recap.NoSpace {
 			return x, nil // so that videos can be removed
 		}
 	}
@@ -111,8 +112,17 @@ func (x *Index) owns(place catalog.IndexPlace) bool {
 const fileName = "index.db"
 
 // openFile leaves no file if the disk is full, since that room may be what a removal needs.
-func (x *Index) openFile(ctx context.Context) (*embedded.Store, error) {
-	refill := func(ctx context.Context, store index.Store) error { return ingest.Refill(ctx, x.catalog, store) }
+func (x *Index) openFile(ctx context.Context, refilling func()) (*embedded.Store, error) {
+	refill := func(ctx context.Context, store index.Store) error {
+		blank, err := x.catalog.Blank(ctx)
+		if blank || err != nil {
+			return err
+		}
+		if refilling != nil {
+			refilling()
+		}
+		return ingest.Refill(ctx, x.catalog, store)
+	}
 	file, err := embedded.Open(ctx, filepath.Join(x.dir, fileName), refill)
 	if err != nil && recap.AsError(err).Code == recap.NoSpace && x.removeFile() == nil {
 		x.damage.Store(recap.Errorf(recap.Unavailable, "the disk is too full for the search index").

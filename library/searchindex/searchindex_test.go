@@ -34,7 +34,7 @@ type folder struct {
 func open(t *testing.T, dir, url string) *folder {
 	from, err := catalog.Open(t.Context(), dir)
 	require.NoError(t, err)
-	opened, err := searchindex.Open(t.Context(), from, dir, qdrant.Config{URL: url})
+	opened, err := searchindex.Open(t.Context(), from, dir, qdrant.Config{URL: url}, nil)
 	require.NoError(t, err)
 	f := &folder{opened, t, dir, from}
 	t.Cleanup(f.close)
