@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -21,7 +22,7 @@ func removeDead(data string) {
 			continue
 		}
 		dir := filepath.Join(run, entry.Name())
-		if _, err := os.Stat(filepath.Join(dir, socketName)); err != nil { // it may be just about to take its lock
+		if mayBeStarting(dir) {
 			continue
 		}
 		lock := flock.New(filepath.Join(dir, lockName))
@@ -30,4 +31,11 @@ func removeDead(data string) {
 		}
 		_ = lock.Close()
 	}
+}
+
+// mayBeStarting reports whether a folder's process may be just about to take its lock, after which it makes its copies' folder.
+func mayBeStarting(dir string) bool {
+	_, noCopies := os.Stat(filepath.Join(dir, "copies"))
+	info, err := os.Stat(dir)
+	return err != nil || noCopies != nil && time.Since(info.ModTime()) < time.Minute
 }
