@@ -25,7 +25,7 @@ func TestAReindexThatFillsTheDiskLeavesTheLibraryUsable(t *testing.T) {
 	var space syscall.Statfs_t
 	require.NoError(t, syscall.Statfs(disk, &space))
 	filler := filepath.Join(disk, "filler")
-	require.NoError(t, os.WriteFile(filler, make([]byte, int64(space.Bavail)*int64(space.Bsize)-200<<10), 0o600))
+	require.NoError(t, os.WriteFile(filler, make([]byte, int64(space.Bavail)*space.Bsize-200<<10), 0o600))
 	assert.Contains(t, u.fails(1, "reindex"), "the disk is full")
 	assert.Contains(t, u.ok("list"), "local.mp4")
 	assert.Contains(t, u.fails(1, "add", house), "too full for the search index")
