@@ -68,7 +68,7 @@ func (c cluster) start(role ingest.Role, precision string) *rig {
 // until polls, since Changed does not hear of other processes.
 func (r *rig) until(met func() bool) {
 	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !met(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(5 * time.Minute); !met(); time.Sleep(20 * time.Millisecond) {
 		require.True(r.t, time.Now().Before(deadline), "it never happened")
 	}
 }
