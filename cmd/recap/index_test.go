@@ -1,12 +1,18 @@
 package main_test
 
 import (
+	"bytes"
+	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -79,12 +85,38 @@ func serveSmallLLM(t *testing.T) string {
 	}()
 	t.Cleanup(func() { <-p.exited })
 	p.says(`listening on`)
-	return address.String() + "/v1"
+	return address.String()
 }
 
-// TestUploadToAnswerThroughQdrant scripts nothing. So small a model cannot use tools, and is given one turn.
+// overhear passes requests on to an endpoint. It returns its own URL for that, and a function that gives their bodies.
+func overhear(t *testing.T, endpoint string) (string, func() string) {
+	target, err := url.Parse(endpoint)
+	require.NoError(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	var mu sync.Mutex
+	var sent []byte
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		assert.NoError(t, err)
+		mu.Lock()
+		sent = append(sent, body...)
+		mu.Unlock()
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/v1", func() string {
+		mu.Lock()
+		defer mu.Unlock()
+		return string(sent)
+	}
+}
+
+// TestUploadToAnswerThroughQdrant scripts nothing. So small a model cannot use tools, and is given one turn. Whether it
+// is right changes from run to run, so the test checks what it is told and that its reply arrives.
 func TestUploadToAnswerThroughQdrant(t *testing.T) {
-	u := newUser(t).with("RECAP_LLM_URL="+serveSmallLLM(t), "RECAP_LLM_CONTEXT=2048", "RECAP_LLM_STEPS=1", "RECAP_LLM_NO_FRAMES=true",
+	endpoint, sent := overhear(t, serveSmallLLM(t))
+	u := newUser(t).with("RECAP_LLM_URL="+endpoint, "RECAP_LLM_CONTEXT=2048", "RECAP_LLM_STEPS=1", "RECAP_LLM_NO_FRAMES=true",
 		"RECAP_LLM_TIMEOUT="+patience.String(), "RECAP_QDRANT="+qdranttest.RealOrStart(t), "RECAP_QDRANT_KEY="+os.Getenv("RECAP_QDRANT_KEY"))
 	s := u.serve()
 	video := s.settled(decode[recap.Video](s.upload("", part{"subtitles", "words.srt", subtitles}, part{"file", "house.mp4", read(t, house)}), 202))
@@ -96,7 +128,9 @@ func TestUploadToAnswerThroughQdrant(t *testing.T) {
 
 	answer := decode[recap.Answer](s.post("/api/v1/ask", `{"question": "What food is named in the speech?"}`), 200)
 	t.Log(answer.Text, answer.Usage, answer.Warnings)
-	assert.Regexp(t, `(?i)fish|chips`, answer.Text)
+	assert.Contains(t, sent(), "Fish and chips")
+	assert.Contains(t, sent(), "What food is named in the speech?")
+	assert.NotEmpty(t, answer.Text)
 	assert.Positive(t, answer.Usage.Requests)
 	assert.NoFileExists(t, u.data+"/index.db")
 	u.ok("rm", video.ID)
