@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -54,7 +53,7 @@ func Start(t testing.TB) *Servers {
 	dir, err := os.MkdirTemp("/tmp", "recap-cluster") //nolint:usetesting // A socket's path must be short, and another user must reach it.
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	s := &Servers{t: t, dir: dir, postgres: filepath.Dir(initdb), owner: ordinaryUser(t, dir), port: freePort(t)}
+	s := &Servers{t: t, dir: dir, postgres: filepath.Dir(initdb), owner: ordinaryUser(t, dir), port: testprogram.FreePort(t)}
 	t.Setenv("AWS_ACCESS_KEY_ID", "recap")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", Password)
 	s.startStorage(weed)
@@ -78,13 +77,6 @@ func ordinaryUser(t testing.TB, dir string) *syscall.Credential {
 	require.NoError(t, err)
 	require.NoError(t, os.Chown(dir, id, id))
 	return &syscall.Credential{Uid: uint32(id), Gid: uint32(id)}
-}
-
-func freePort(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func (s *Servers) command(program string, args ...string) *exec.Cmd {
@@ -118,11 +110,11 @@ func (s *Servers) await(try func(context.Context) error) {
 }
 
 func (s *Servers) startStorage(weed string) {
-	port := freePort(s.t)
+	port := testprogram.FreePort(s.t)
 	args := strings.Fields(`server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=64
 		-volume.max=100 -volume.minFreeSpace=0 -filer -filer.localSocket=filer.sock -s3 -s3.localSocket=s3.sock -s3.port.iceberg=0 -s3.port=` + port)
 	for flag := range strings.FieldsSeq("master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc") {
-		args = append(args, "-"+flag+"="+freePort(s.t))
+		args = append(args, "-"+flag+"="+testprogram.FreePort(s.t))
 	}
 	cmd := exec.Command(weed, args...)
 	cmd.Dir, s.endpoint = s.dir, "http://127.0.0.1:"+port

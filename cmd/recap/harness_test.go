@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/internal/sample"
+	"github.com/recap/recap/internal/testprogram"
 	"github.com/recap/recap/llm/llmtest"
 )
 
@@ -215,10 +215,7 @@ func write(t *testing.T, content string, path ...string) string {
 
 // closedURL is the address of a port that the test opened and closed.
 func closedURL(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, listener.Close())
-	return "http://" + listener.Addr().String()
+	return "http://127.0.0.1:" + testprogram.FreePort(t)
 }
 
 const scriptedCaption = "A lighthouse stands on a rock."

@@ -1,5 +1,5 @@
-// Package testprogram finds the optional programs that tests need. A test whose program is missing is skipped, or
-// fails if RECAP_TEST_ALL is set.
+// Package testprogram finds the optional programs that tests need, and ports for them. A test whose program is missing
+// is skipped, or fails if RECAP_TEST_ALL is set.
 package testprogram
 
 import (

@@ -2,7 +2,6 @@ package mediatest
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -37,10 +36,7 @@ type Camera struct {
 func NewCamera(t testing.TB) *Camera {
 	t.Helper()
 	program := testprogram.Find(t, "mediamtx")
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, free.Close())
-	c := &Camera{t: t, address: free.Addr().String()}
+	c := &Camera{t: t, address: "127.0.0.1:" + testprogram.FreePort(t)}
 	c.server, _ = c.start("listener opened", program, File(t, "mediamtx.yml", fmt.Appendf(nil, cameraSettings, c.address, CameraPassword)))
 	return c
 }
